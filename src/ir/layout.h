@@ -1,0 +1,54 @@
+// A module's aggregate types, and where its data layout puts things in memory.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "ir/type.h"
+#include "support/error.h"
+
+namespace wk::ir {
+
+class Layout {
+ public:
+  Layout();  // With AMDGPU's data layout.
+  Layout(Layout&&) noexcept;
+  Layout& operator=(Layout&&) noexcept;
+  ~Layout();
+
+  // Takes LLVM's data layout string. It comes before the first aggregate.
+  void set_data_layout(std::string_view text, Location location);
+  const std::string& data_layout() const;
+
+  // Equal shapes give equal types.
+  Type array(Type element, uint64_t length);
+  Type structure(std::span<const Type> members, bool packed = false);
+
+  // For aggregates and vectors alike.
+  uint64_t member_count(Type type) const;
+  Type member(Type type, uint64_t index) const;
+  uint64_t member_offset(Type type, uint64_t index) const;
+  bool is_packed(Type structure) const;
+
+  unsigned pointer_bits(AddressSpace space) const;
+  unsigned index_bits(AddressSpace space) const;
+  AddressSpace stack_space() const;
+  // Of a scalar, or of a vector's element.
+  unsigned scalar_bits(Type type) const {
+    return type.is_pointer() ? pointer_bits(type.address_space()) : type.width();
+  }
+  uint64_t store_size(Type type) const;  // The bytes that a store writes.
+  uint64_t alloc_size(Type type) const;  // The distance between array elements.
+  uint64_t alignment(Type type) const;
+
+  std::string name_of(Type type) const;  // As LLVM spells it.
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace wk::ir

@@ -1,0 +1,110 @@
+// A module: its functions and variables, and what they share.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "ir/body.h"
+#include "ir/layout.h"
+
+namespace wk::ir {
+
+enum class CallingConvention : uint8_t { c, fast, cold, kernel, amdgpu_gfx, amdgpu_cs, amdgpu_ps };
+
+enum class ParameterFlag : uint8_t {
+  zeroext,
+  signext,
+  inreg,
+  noalias,
+  readonly,
+  writeonly,
+  byval,
+  byref,
+  sret,
+  nest,
+};
+
+struct Parameter {
+  Type type;
+  EnumSet<ParameterFlag, uint16_t> flags;
+  uint32_t alignment = 0;  // Of what a pointer points to; 0 if not given.
+  Type pointee;            // For byval, byref and sret.
+
+  bool operator==(const Parameter&) const = default;
+};
+
+struct Signature {
+  CallingConvention convention = CallingConvention::c;
+  Parameter result;
+  std::vector<Parameter> parameters;
+  bool variadic = false;
+
+  bool operator==(const Signature&) const = default;
+};
+
+enum class FunctionFlag : uint8_t {
+  always_inline,
+  no_inline,
+  uniform_group_size,
+  flushes_f32_denormals,
+  flushes_f16_f64_denormals,
+  unsafe_fp_atomics,
+};
+
+struct Function {
+  Signature signature;
+  std::vector<std::string> parameter_names;  // Of a kernel; empty for a numbered one.
+  EnumSet<FunctionFlag> flags;
+  std::string target_cpu;
+  uint32_t max_group_size = 1024;
+  std::array<uint32_t, 3> required_group_size{};  // Zeros if there is none.
+  uint32_t min_waves_per_simd = 0;                // These four are 0 if not given.
+  uint32_t max_waves_per_simd = 0;
+  uint32_t max_sgprs = 0;
+  uint32_t max_vgprs = 0;
+  Body body;  // A declaration has no blocks.
+
+  bool is_defined() const { return body.block_count() > 0; }
+  bool is_kernel() const { return signature.convention == CallingConvention::kernel; }
+};
+
+enum class Linkage : uint8_t { external, internal, weak, linkonce, common, available_externally };
+enum class Visibility : uint8_t { default_visibility, hidden, protected_visibility };
+
+// A function or a variable. An alias is resolved to its target as it is read.
+struct Global {
+  std::string name;
+  Location location;
+  Linkage linkage = Linkage::external;
+  Visibility visibility = Visibility::default_visibility;
+  AddressSpace space = AddressSpace::flat;
+  uint32_t alignment = 0;  // 0 if not given.
+  bool is_used = false;    // Listed in llvm.used or llvm.compiler.used.
+
+  std::unique_ptr<Function> function;  // Null for a variable.
+
+  Type type;          // Of a variable.
+  Value initializer;  // In Module::constants; none for a declaration.
+  bool is_constant = false;
+  bool externally_initialized = false;
+};
+
+struct InlineAsm {
+  std::string text;
+  std::string constraints;
+  bool has_side_effects = false;
+};
+
+struct Module {
+  std::string triple;
+  Layout layout;
+  Table<GlobalId, Global> globals;
+  Body constants;                     // Initializers; it has no blocks.
+  std::vector<Signature> signatures;  // Of calls. For a variadic one, only the fixed parameters.
+  std::vector<InlineAsm> inline_asm;
+};
+
+}  // namespace wk::ir
