@@ -1,0 +1,8 @@
+add_executable(wavekiln main.cpp command_line.cpp)
+target_include_directories(wavekiln PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+target_compile_definitions(wavekiln PRIVATE WAVEKILN_VERSION="${PROJECT_VERSION}")
+target_link_libraries(wavekiln PRIVATE wavekiln_driver)
+# Loading libstdc++ and applying relocations would take longer than most compilations.
+target_link_options(wavekiln PRIVATE -static-libstdc++ -static-libgcc -no-pie LINKER:--gc-sections)
+# The parser runs once and is slow to optimize.
+set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O1)

@@ -1,0 +1,132 @@
+#include "command_line.h"
+
+#include <CLI/CLI.hpp>
+#include <map>
+
+#include "support/error.h"
+
+namespace wk::cli {
+namespace {
+
+constexpr unsigned kMaxThreads = 1024;
+constexpr unsigned kMaxRegisters = 512;
+constexpr size_t kMaxDimensions = 3;
+
+[[noreturn]] void usage_error(const std::string& text, const CLI::App& app) {
+  const std::vector<CLI::App*> commands = app.get_subcommands();
+  const std::string command = commands.empty() ? "" : commands.front()->get_name() + " ";
+  throw Error(Error::Kind::usage, {}, fmt::format("{}; see 'wavekiln {}--help'", text, command));
+}
+
+// A comma-separated list that does not swallow the words after it.
+template <class T>
+CLI::Option* add_list(CLI::App& command, const char* name, std::vector<T>& items,
+                      const char* help) {
+  return command.add_option(name, items, help)->delimiter(',')->allow_extra_args(false);
+}
+
+CLI::App& add_command(CLI::App& app, Command command, const char* name, const char* help,
+                      CommandLine& line) {
+  CLI::App& added = *app.add_subcommand(name, help);
+  added.callback([&line, command] { line.command = command; });
+  added.add_option("input", line.input, "The module, or - for standard input")->required();
+  added.add_option("--format", "The format of standard input")->check(CLI::IsMember({"ll"}));
+  return added;
+}
+
+void add_output(CLI::App& command, CommandLine& line) {
+  command.add_option("-o,--output", line.output, "Where to write, or - for standard output");
+}
+
+CLI::Option* add_target(CLI::App& command, driver::CompileOptions& options) {
+  command.add_option("--features", options.features, "Features, such as +wavefrontsize64");
+  return command.add_option("--target", options.target, "A target id, such as gfx90a:xnack-");
+}
+
+void add_code_generation(CLI::App& command, driver::CompileOptions& options) {
+  command.add_option("-O", options.optimization, "The optimization level (default: 2)")
+      ->check(CLI::Range(0, 3))
+      ->take_last();
+  command.add_option("--max-vgprs", options.max_vgprs, "Spill beyond this many VGPRs")
+      ->check(CLI::Range(1U, kMaxRegisters));
+  command.add_option("--max-sgprs", options.max_sgprs, "Spill beyond this many SGPRs")
+      ->check(CLI::Range(1U, kMaxRegisters));
+  command.add_flag("--verify", options.verify, "Run the back end's self-checks");
+}
+
+void add_compile(CLI::App& app, CommandLine& line) {
+  CLI::App& command = add_command(app, Command::compile, "compile", "Compile a module", line);
+  add_output(command, line);
+  add_target(command, line.compile)->required();
+  using enum driver::OutputKind;
+  const std::map<std::string, driver::OutputKind> kinds{
+      {"hsaco", hsaco}, {"obj", obj}, {"asm", assembly}, {"llvm", llvm}};
+  command
+      .add_option_function<std::string>(
+          "--emit",
+          [&line, kinds](const std::string& kind) { line.compile.output = kinds.at(kind); },
+          "What to write (default: hsaco)")
+      ->check(CLI::IsMember(kinds));
+  add_code_generation(command, line.compile);
+  command.add_option("-j,--jobs", line.compile.threads, "Threads (default: one for each core)")
+      ->check(CLI::Range(1U, kMaxThreads));
+  command.add_flag("--report", line.report, "Print each kernel's registers, memory and occupancy");
+}
+
+void add_opt(CLI::App& app, CommandLine& line) {
+  CLI::App& command = add_command(app, Command::opt, "opt", "Run passes and write LLVM IR", line);
+  add_output(command, line);
+  add_target(command, line.compile)->required();
+  add_list(command, "--passes", line.passes, "Pass names, such as load-store-vectorizer")
+      ->required();
+}
+
+void add_run(CLI::App& app, CommandLine& line) {
+  CLI::App& command = add_command(app, Command::run, "run", "Run a kernel", line);
+  driver::RunOptions& run = line.run;
+  const CLI::Range size(uint32_t{1}, UINT32_MAX);
+  command.add_option("--kernel", run.kernel, "The kernel's name")->required();
+  add_list(command, "--grid", run.grid, "Work-items in all: X[,Y,Z]")->required()->check(size);
+  add_list(command, "--block", run.block, "Work-items in a group: X[,Y,Z]")->check(size);
+  add_list(command, "--offset", run.offset, "The first work-item's global id: X[,Y,Z]")
+      ->check(CLI::Range(int64_t{0}, INT64_MAX));
+  command.add_option("--device", run.device, "Where to run: sim (the default) or interp");
+  command.add_option("--stats", run.stats_path, "Write counts to this JSON file");
+  add_target(command, line.compile);
+  add_code_generation(command, line.compile);
+  command.add_option("arguments", run.arguments,
+                     "One for each kernel argument: i32:7, f32:1.5, hex:0a00, in:FILE, inout:FILE, "
+                     "out:FILE:BYTES, out:FILE.npy:f32:64x64, local:BYTES or null");
+}
+
+}  // namespace
+
+std::optional<CommandLine> parse_command_line(int argc, const char* const* argv) {
+  CommandLine line;
+  line.compile.threads = 0;
+  CLI::App app("Compiles LLVM IR for AMD GPUs, and runs it with or without one.", "wavekiln");
+  app.set_version_flag("--version", "wavekiln " WAVEKILN_VERSION);
+  app.require_subcommand(0, 1);
+  add_compile(app, line);
+  add_opt(app, line);
+  add_command(app, Command::check, "check", "Parse and verify a module", line);
+  add_output(add_command(app, Command::print, "print", "Verify a module and write it", line), line);
+  add_run(app, line);
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return std::nullopt;
+  } catch (const CLI::ParseError& error) {
+    usage_error(error.what(), app);
+  }
+  if (app.get_subcommands().empty()) usage_error("a command is required", app);
+  if (std::max({line.run.grid.size(), line.run.block.size(), line.run.offset.size()}) >
+      kMaxDimensions) {
+    usage_error("--grid, --block and --offset take at most three numbers", app);
+  }
+  return line;
+}
+
+}  // namespace wk::cli

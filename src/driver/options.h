@@ -1,0 +1,22 @@
+// The settings of a compilation, shared by the command line and the C API.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace wk::driver {
+
+enum class OutputKind : uint8_t { hsaco, obj, assembly, llvm };
+
+struct CompileOptions {
+  std::string target;
+  std::string features;  // llc's -mattr list
+  OutputKind output = OutputKind::hsaco;
+  unsigned optimization = 2;
+  unsigned threads = 1;    // 0 stands for every core.
+  unsigned max_vgprs = 0;  // 0 leaves the choice to the compiler.
+  unsigned max_sgprs = 0;
+  bool verify = false;  // Run the back end's self-checks.
+};
+
+}  // namespace wk::driver

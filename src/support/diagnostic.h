@@ -1,0 +1,26 @@
+// Turns an Error into what a user reads.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "support/error.h"
+#include "support/source.h"
+
+namespace wk {
+
+inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+
+struct Position {
+  unsigned line = 0;  // Both count from 1, the column in bytes.
+  unsigned column = 0;
+  std::string_view line_text;
+};
+
+Position position_of(Location location, std::string_view text);
+
+// "file:line:column: error: text", then the line and a caret; the same for each note. `source` is
+// null if the error came before there was one.
+std::string render(const Error& error, const Source* source);
+
+}  // namespace wk
