@@ -1,0 +1,30 @@
+// How often each value is used, and which halves of a 64-bit one are needed.
+#pragma once
+
+#include <span>
+
+#include "ir/body.h"
+
+namespace wk::analysis {
+
+class Usage {
+ public:
+  // Needs legal form. Instructions that nothing needs are removed, dead cycles too.
+  Usage(ir::Body& body, std::span<const ir::BlockId> blocks);
+
+  // Values made after the analysis count as fully and repeatedly used.
+  bool has_one_use(ir::Value v) const { return v.id < uses_.size() && uses_[v].count == 1; }
+  bool is_used(ir::Value v) const { return v.id >= uses_.size() || uses_[v].count > 0; }
+  bool needs_high_half(ir::Value v) const { return v.id >= uses_.size() || uses_[v].high_half; }
+
+ private:
+  struct Uses {
+    uint8_t count = 0;  // Stops at two.
+    bool live = false;
+    bool high_half = false;
+  };
+
+  Table<ir::Value, Uses> uses_;
+};
+
+}  // namespace wk::analysis

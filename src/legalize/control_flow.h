@@ -1,0 +1,15 @@
+// Brings any control flow into the shape that the back ends need.
+#pragma once
+
+#include "ir/body.h"
+
+namespace wk::legalize {
+
+// Afterwards, among the reachable blocks:
+//   - the graph is reducible, and branches have one successor or two different ones;
+//   - at most one block returns, and none ends in `unreachable`;
+//   - a loop header has two predecessors: one latch, and a preheader that branches nowhere else.
+// No block is duplicated, so neither is a barrier.
+void canonicalize_control_flow(ir::Body& body, ir::Type result);
+
+}  // namespace wk::legalize
