@@ -5,13 +5,17 @@
 #include <optional>
 
 #include "command_line.h"
+#include "driver/pipeline.h"
 #include "support/diagnostic.h"
 
 namespace wk::cli {
 namespace {
 
 void execute(CommandLine& line, const Source& source) {
-  if (line.command != Command::run) fail({}, "LLVM IR cannot be read yet");
+  if (line.command != Command::run) {
+    driver::read_module(source);
+    return;
+  }
   line.run.module = &source;
   line.run.compile = line.compile;
   driver::run_command(line.run);

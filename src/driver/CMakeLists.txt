@@ -1,1 +1,1 @@
-wavekiln_component(USES ir target)
+wavekiln_component(USES llvm target)

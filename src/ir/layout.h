@@ -14,6 +14,9 @@ namespace wk::ir {
 
 class Layout {
  public:
+  static constexpr unsigned kMaxNesting = 256;
+  static constexpr uint64_t kMaxTypeBytes = uint64_t{1} << 48;
+
   Layout();  // With AMDGPU's data layout.
   Layout(Layout&&) noexcept;
   Layout& operator=(Layout&&) noexcept;
@@ -23,7 +26,7 @@ class Layout {
   void set_data_layout(std::string_view text, Location location);
   const std::string& data_layout() const;
 
-  // Equal shapes give equal types.
+  // Equal shapes give equal types. Beyond the limits above they fail, with no location.
   Type array(Type element, uint64_t length);
   Type structure(std::span<const Type> members, bool packed = false);
 
@@ -36,6 +39,7 @@ class Layout {
   unsigned pointer_bits(AddressSpace space) const;
   unsigned index_bits(AddressSpace space) const;
   AddressSpace stack_space() const;
+  bool is_integral(AddressSpace space) const;  // Whether a pointer is just its bits.
   // Of a scalar, or of a vector's element.
   unsigned scalar_bits(Type type) const {
     return type.is_pointer() ? pointer_bits(type.address_space()) : type.width();
@@ -44,7 +48,7 @@ class Layout {
   uint64_t alloc_size(Type type) const;  // The distance between array elements.
   uint64_t alignment(Type type) const;
 
-  std::string name_of(Type type) const;  // As LLVM spells it.
+  std::string name_of(Type type) const;  // As LLVM spells it; cut short if it is very long.
 
  private:
   struct State;

@@ -52,6 +52,7 @@ enum class FunctionFlag : uint8_t {
   flushes_f32_denormals,
   flushes_f16_f64_denormals,
   unsafe_fp_atomics,
+  needs_wave64,  // Its target features ask for 64 lanes.
 };
 
 struct Function {
@@ -100,6 +101,8 @@ struct InlineAsm {
 
 struct Module {
   std::string triple;
+  Location triple_location;
+  unsigned code_object_version = 0;  // 4, 5 or 6, which place hidden arguments; 0 if not given.
   Layout layout;
   Table<GlobalId, Global> globals;
   Body constants;                     // Initializers; it has no blocks.

@@ -1,0 +1,28 @@
+// From input to output, memory to memory. The command line and the C API are thin layers on this.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "driver/options.h"
+#include "ir/module.h"
+#include "support/source.h"
+#include "target/target.h"
+
+namespace wk::driver {
+
+// Parses and verifies.
+ir::Module read_module(const Source& source);
+
+// The options' target; without one, the module's own; without that, gfx1100.
+Target choose_target(const ir::Module& module, const CompileOptions& options);
+
+struct Compilation {
+  std::string output;
+  std::string report;  // A table of each kernel's resources.
+};
+
+// Uses up the module's function bodies.
+Compilation compile(ir::Module& module, const CompileOptions& options);
+
+}  // namespace wk::driver

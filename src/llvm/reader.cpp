@@ -1,0 +1,305 @@
+#include "llvm/reader.h"
+
+#include "llvm/attributes.h"
+#include "llvm/body_reader.h"
+#include "llvm/keywords.h"
+
+namespace wk::llvm {
+namespace {
+
+using ir::Type;
+using ir::Value;
+
+// What comes before the type in any global's header.
+struct Prefix {
+  ir::Linkage linkage = ir::Linkage::external;
+  ir::Visibility visibility = ir::Visibility::default_visibility;
+  bool is_declaration = false;  // Of a variable.
+};
+
+class ModuleReader {
+ public:
+  ModuleReader(const Source& source, std::span<const Alias> known_aliases)
+      : in_(source), globals_(in_, module_, known_aliases) {}
+
+  void read_entities() {
+    while (!in_.at_end()) read_entity();
+  }
+  const GlobalNames& globals() const { return globals_; }
+
+  ir::Module finish() {
+    globals_.check_all_defined();
+    types_.finish();
+    metadata_.finish(module_);
+    for (const auto& [function, attributes] : function_attributes_)
+      attributes.apply(groups_, *function);
+    return std::move(module_);
+  }
+
+ private:
+  void read_entity() {
+    const Location start = in_.location();
+    switch (in_.peek()) {
+      case '!': return metadata_.read_definition();
+      case '@': return read_variable_or_alias();
+      case '%': return types_.read_definition();
+      case '$': return read_comdat();
+      case '^': return skip_line();  // A summary for ThinLTO.
+      default: break;
+    }
+    if (in_.accept("define")) return read_function(true);
+    if (in_.accept("declare")) return read_function(false);
+    if (in_.accept("attributes")) return read_attribute_group();
+    if (in_.accept("target")) return read_target();
+    if (in_.accept("uselistorder") || in_.accept("uselistorder_bb")) return skip_line();
+    if (in_.accept("source_filename")) {
+      in_.expect('=');
+      in_.string();
+    } else if (in_.accept("module")) {
+      in_.expect("asm");
+      if (!in_.string().empty()) fail(start, "assembly outside functions is not supported");
+    } else {
+      in_.fail_expecting("a function, a variable, a type, attributes or metadata");
+    }
+  }
+
+  void skip_line() { in_.advance(std::min(in_.rest().find('\n'), in_.rest().size())); }
+
+  void read_target() {
+    const bool is_triple = in_.accept("triple");
+    if (!is_triple) in_.expect("datalayout");
+    in_.expect('=');
+    const Location start = in_.location();
+    const std::string_view text = in_.string();
+    if (is_triple) {
+      module_.triple = text;
+      module_.triple_location = start;
+    } else {
+      module_.layout.set_data_layout(text, start);
+    }
+  }
+
+  // A code object is linked from one module, so there is nothing for a comdat to choose among.
+  void read_comdat() {
+    in_.name();
+    in_.expect('=');
+    in_.expect("comdat");
+    in_.advance(in_.peek_word().size());
+  }
+
+  void read_attribute_group() {
+    in_.expect('#');
+    FunctionAttributes& group = groups_[in_.number()];
+    in_.expect('=');
+    in_.expect('{');
+    group.read(in_);
+    if (!in_.accept('}')) in_.fail_expecting("an attribute or '}'");
+  }
+
+  Prefix read_prefix() {
+    Prefix prefix;
+    const std::string_view linkage = in_.peek_word();
+    prefix.is_declaration = linkage == "external" || linkage == "extern_weak";
+    if (const auto* word = in_.accept_from(kLinkages)) prefix.linkage = *word;
+    if (!in_.accept("dso_local")) in_.accept("dso_preemptable");
+    if (const auto* word = in_.accept_from(kVisibilities)) prefix.visibility = *word;
+    if (!in_.accept("dllimport")) in_.accept("dllexport");
+    return prefix;
+  }
+
+  void skip_unnamed_addr() {
+    if (!in_.accept("local_unnamed_addr")) in_.accept("unnamed_addr");
+  }
+
+  // One of the clauses that say where a linker should put a global.
+  bool accept_placement() {
+    if (in_.accept("section") || in_.accept("partition") || in_.accept("code_model")) {
+      in_.string();
+      return true;
+    }
+    if (!in_.accept("comdat")) return false;
+    if (in_.peek() == '(') in_.skip_group();
+    return true;
+  }
+
+  ir::Global& define(const Name& name, AddressSpace space, const Prefix& prefix) {
+    ir::Global& global = module_.globals[globals_.define(name, space)];
+    global.linkage = prefix.linkage;
+    global.visibility = prefix.visibility;
+    return global;
+  }
+
+  void read_variable_or_alias() {
+    const Name name = in_.name();
+    in_.expect('=');
+    const Prefix prefix = read_prefix();
+    if (in_.accept("thread_local")) fail(name.location, "thread-local variables are not supported");
+    skip_unnamed_addr();
+    if (in_.accept("ifunc")) fail(name.location, "an ifunc is not supported");
+    if (in_.accept("alias")) return read_alias(name);
+    read_variable(name, prefix);
+  }
+
+  void read_alias(const Name& name) {
+    types_.any_type();
+    if (in_.peek() == '(') in_.skip_group();
+    in_.expect(',');
+    globals_.define_alias(name, in_.location());
+    values_.alias_target();
+    if (in_.accept(',') && !accept_placement()) in_.fail_expecting("'partition'");
+  }
+
+  void read_variable(const Name& name, const Prefix& prefix) {
+    AddressSpace space = AddressSpace::flat;
+    types_.accept_address_space(space);
+    const bool externally_initialized = in_.accept("externally_initialized");
+    const bool is_constant = in_.accept("constant");
+    if (!is_constant && !in_.accept("global")) in_.fail_expecting("'global' or 'constant'");
+    Type type = prefix.is_declaration ? types_.any_type() : types_.value_type();
+    if (type.kind() == ir::TypeKind::void_type) type = module_.layout.array(ir::kI8, 0);
+    const bool is_reserved = GlobalNames::is_reserved(name);
+    if (!is_reserved) define(name, space, prefix);
+    const Value initializer = prefix.is_declaration ? Value{} : values_.constant(type);
+    const uint32_t alignment = read_variable_clauses();
+    if (is_reserved) return apply_reserved_variable(name, initializer);
+
+    ir::Global& global = module_.globals[globals_.use(name, space)];
+    global.type = type;
+    global.initializer = initializer;
+    global.is_constant = is_constant;
+    global.externally_initialized = externally_initialized;
+    global.alignment = alignment;
+  }
+
+  // Gives the alignment.
+  uint32_t read_variable_clauses() {
+    uint32_t alignment = 0;
+    while (in_.accept(',')) {
+      const std::string_view word = in_.peek_word();
+      if (in_.peek() == '!') {
+        metadata_.read_attachment(nullptr);
+      } else if (in_.accept("align")) {
+        alignment = read_alignment(in_);
+      } else if (word.starts_with("no_sanitize_") || word.starts_with("sanitize_")) {
+        in_.advance(word.size());
+      } else if (!accept_placement()) {
+        in_.fail_expecting("'align', 'section', 'comdat' or metadata");
+      }
+    }
+    skip_call_attributes(in_);
+    return alignment;
+  }
+
+  // Such variables speak to the compiler, and take no memory.
+  void apply_reserved_variable(const Name& name, Value initializer) {
+    const ir::Body& constants = module_.constants;
+    if (!initializer) return;
+    const std::span<const Value> items = constants.operands(initializer);
+    if ((name.text == "llvm.global_ctors" || name.text == "llvm.global_dtors") && !items.empty()) {
+      fail(name.location, "global constructors and destructors are not supported");
+    }
+    if (name.text != "llvm.used" && name.text != "llvm.compiler.used") return;
+    for (Value item : items) {
+      while (!constants.operands(item).empty()) item = constants.operand(item, 0);
+      if (constants.op(item) == ir::Op::global_address)
+        module_.globals[constants.global(item)].is_used = true;
+    }
+  }
+
+  void read_function(bool has_body) {
+    while (!has_body && in_.peek() == '!') metadata_.read_attachment(nullptr);
+    const Prefix prefix = read_prefix();
+    auto owner = std::make_unique<ir::Function>();
+    ir::Function& function = *owner;
+    function.signature.convention = read_calling_convention(in_);
+    read_parameter_attributes(in_, types_, function.signature.result);
+    const Location result_start = in_.location();
+    function.signature.result.type = types_.any_type();
+    if (in_.peek() != '@') in_.fail_expecting("the function's name");
+    const Name name = in_.name();
+    if (GlobalNames::is_reserved(name)) return skip_intrinsic_declaration(name, has_body);
+    if (function.signature.result.type == TypeReader::kOpaque) {
+      fail(result_start, "a function cannot return this type");
+    }
+
+    locals_.start(function.body);
+    read_parameters(function, has_body);
+    FunctionAttributes attributes;
+    ir::Global& global = define(name, read_function_clauses(attributes), prefix);
+    global.alignment = attributes.alignment();
+    global.function = std::move(owner);
+    function_attributes_.emplace_back(&function, std::move(attributes));
+    if (!has_body) return;
+
+    while (in_.peek() == '!') metadata_.read_attachment(&function);
+    if (in_.peek() != '{') in_.fail_expecting("an attribute or '{'");
+    values_.set_body(function.body);
+    bodies_.read(function);
+    values_.set_body(module_.constants);
+  }
+
+  // Each call says all that is needed, and an intrinsic that is never called does no harm.
+  void skip_intrinsic_declaration(const Name& name, bool has_body) {
+    if (has_body) fail(name.location, "names that start with 'llvm.' are reserved for intrinsics");
+    if (in_.peek() != '(') in_.fail_expecting("'('");
+    in_.skip_group();
+    FunctionAttributes attributes;
+    read_function_clauses(attributes);
+  }
+
+  void read_parameters(ir::Function& function, bool has_body) {
+    ir::Signature& signature = function.signature;
+    in_.expect('(');
+    if (in_.accept(')')) return;
+    do {
+      signature.variadic = in_.accept("...");
+      if (signature.variadic) break;
+      const Location start = in_.location();
+      ir::Parameter& parameter = signature.parameters.emplace_back();
+      parameter.type = types_.value_type();
+      read_parameter_attributes(in_, types_, parameter, start);
+      const Name name = in_.peek() == '%' ? in_.name() : locals_.next_name(start);
+      if (function.is_kernel()) function.parameter_names.emplace_back(name.text);
+      if (has_body) locals_.define_value(name, function.body.add_argument(parameter.type, start));
+    } while (in_.accept(','));
+    if (!in_.accept(')')) in_.fail_expecting("',' or ')'");
+  }
+
+  // Gives the address space.
+  AddressSpace read_function_clauses(FunctionAttributes& attributes) {
+    AddressSpace space = AddressSpace::flat;
+    skip_unnamed_addr();
+    types_.accept_address_space(space);
+    do attributes.read(in_);
+    while (accept_placement());
+    const std::string_view word = in_.peek_word();
+    if (word == "gc" || word == "prefix" || word == "prologue" || word == "personality") {
+      fail(in_.location(), "'{}' is not supported", word);
+    }
+    return space;
+  }
+
+  Cursor in_;
+  ir::Module module_;
+  GlobalNames globals_;
+  TypeReader types_{in_, module_.layout};
+  LocalNames locals_{in_, module_.layout};
+  MetadataReader metadata_{in_};
+  ValueReader values_{in_, module_, types_, globals_, locals_};
+  BodyReader bodies_{in_, module_, types_, globals_, locals_, values_, metadata_};
+  FunctionAttributes::Groups groups_;
+  std::vector<std::pair<ir::Function*, FunctionAttributes>> function_attributes_;
+};
+
+}  // namespace
+
+ir::Module read_text(const Source& source) {
+  ModuleReader reader(source, {});
+  reader.read_entities();
+  if (!reader.globals().used_alias_early()) return reader.finish();
+  ModuleReader informed(source, reader.globals().aliases());
+  informed.read_entities();
+  return informed.finish();
+}
+
+}  // namespace wk::llvm

@@ -1,0 +1,52 @@
+// Reads types. A typed pointer becomes an opaque one, and a named type becomes its shape.
+#pragma once
+
+#include "ir/layout.h"
+#include "llvm/name_table.h"
+
+namespace wk::llvm {
+
+class TypeReader {
+ public:
+  // Stands for every type without values of ours: opaque structures, labels, metadata and tokens.
+  static constexpr ir::Type kOpaque = ir::Type::scalar(ir::TypeKind::void_type, 1);
+
+  TypeReader(Cursor& in, ir::Layout& layout) : in_(in), layout_(layout), named_(in) {}
+
+  // Also void and kOpaque. Of a function type it reads the result, and stops at the parameters.
+  ir::Type any_type();
+  ir::Type value_type();
+  ir::Type result_type();   // Also void.
+  ir::Type pointee_type();  // What the typed pointer that comes next points to.
+  // "addrspace(N)", if that comes next.
+  bool accept_address_space(AddressSpace& space);
+
+  // At "%name = type". The body is read when it is first needed, since it may use later names.
+  void read_definition();
+  // Reads the bodies that nothing has needed, for their errors.
+  void finish();
+
+ private:
+  struct NamedType {
+    Location body;
+    ir::Type type;  // Void until the body has been read.
+  };
+
+  ir::Type base_type();
+  ir::Type integer_type();
+  ir::Type vector_type();
+  ir::Type array_type();
+  ir::Type structure_type(bool packed);
+  ir::Type member_type();
+  ir::Type named_type();
+  ir::Type resolve(const Name& name);
+  bool at_suffix() const;
+
+  Cursor& in_;
+  ir::Layout& layout_;
+  NameTable<NamedType> named_;
+  std::vector<Name> defined_;
+  unsigned depth_ = 0;
+};
+
+}  // namespace wk::llvm

@@ -1,0 +1,64 @@
+// A constant hash table from keywords to values, built at compile time.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <string_view>
+
+namespace wk::llvm {
+
+template <class T>
+struct Word {
+  std::string_view spelling;
+  T value;
+};
+
+template <class T, size_t MaxWords>
+class WordMap {
+ public:
+  constexpr WordMap() = default;
+  constexpr explicit WordMap(const Word<T> (&words)[MaxWords]) {
+    for (const Word<T>& word : words) set(word.spelling, word.value);
+  }
+
+  constexpr void set(std::string_view spelling, T value) {
+    uint16_t& slot = slots_[slot_for(spelling)];
+    if (slot == 0) slot = ++count_;
+    words_[slot - 1] = {spelling, value};
+  }
+
+  constexpr const T* find(std::string_view spelling) const {
+    const uint16_t slot = spelling.empty() ? 0 : slots_[slot_for(spelling)];
+    return slot == 0 ? nullptr : &words_[slot - 1].value;
+  }
+
+  // The first word with this value.
+  constexpr std::string_view spelling_of(T value) const {
+    for (const Word<T>& word : words_) {
+      if (word.value == value) return word.spelling;
+    }
+    return {};
+  }
+
+ private:
+  static constexpr size_t kSlots = std::bit_ceil(4 * MaxWords);
+
+  // Three characters and the length tell nearly all keywords apart.
+  constexpr size_t slot_for(std::string_view word) const {
+    size_t i = word.size() * 67 + word.front() * 131 + word[word.size() / 2] * 29 + word.back() * 7;
+    while (slots_[i % kSlots] != 0 && words_[slots_[i % kSlots] - 1].spelling != word) ++i;
+    return i % kSlots;
+  }
+
+  std::array<Word<T>, MaxWords> words_{};
+  std::array<uint16_t, kSlots> slots_{};  // A word's position plus one.
+  uint16_t count_ = 0;
+};
+
+template <class T, size_t Count>
+constexpr WordMap<T, Count> make_word_map(const Word<T> (&words)[Count]) {
+  return WordMap<T, Count>(words);
+}
+
+}  // namespace wk::llvm
