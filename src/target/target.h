@@ -14,6 +14,29 @@ namespace wk {
 
 enum class Generation : uint8_t { gfx6 = 6, gfx7, gfx8, gfx9, gfx10, gfx11, gfx12 };
 
+// Processors that have the same opcodes, named after the first of them.
+enum class InstructionSet : uint8_t {
+  gfx6,
+  gfx7,
+  gfx8,
+  gfx9_generic,
+  gfx900,
+  gfx904,
+  gfx906,
+  gfx908,
+  gfx90a,
+  gfx9_4_generic,
+  gfx942,
+  gfx950,
+  gfx1010,
+  gfx1011,
+  gfx1030,
+  gfx1100,
+  gfx1150,
+  gfx1200,
+};
+inline constexpr size_t kInstructionSetCount = static_cast<size_t>(InstructionSet::gfx1200) + 1;
+
 // Whether an instruction exists is a question for isa::is_available(), not a feature.
 enum class Feature : uint8_t {
   flat_addressing,
@@ -43,12 +66,25 @@ enum class Feature : uint8_t {
   sramecc,  // The setting is on or "any".
   cu_mode,
   threadgroup_split,
+  unified_vgpr_file,  // AGPRs follow the VGPRs in one file, and memory instructions reach them.
+  scope_cache_bits,   // sc0, sc1 and nt, in place of glc and slc.
+  l2_writeback,       // The L2 is not coherent with the host unless written back and invalidated.
+  barrier_backs_off,  // s_barrier needs no drained counters.
+  register_halves,    // Assembly names a 16-bit operand v0.l or v0.h.
   // Errata.
   ds_negative_base_bug,
   mad64_overlap_bug,
   misaligned_lds_bug,
   fixed_sgpr_count_bug,
   sixteen_initial_sgprs_bug,
+  flat_offset_bug,
+  branch_offset_bug,     // A branch must not jump 0x3f dwords.
+  scalar_write_hazards,  // Writes of SGPRs and EXEC may overtake earlier reads by other units.
+  lds_branch_hazard,
+  permlane_hazard,
+  forwarding_hazards,  // VALU results need wait states in more cases.
+  transcendental_use_hazard,
+  shift64_high_register_bug,
 };
 using Features = EnumSet<Feature, uint64_t>;
 
@@ -56,7 +92,7 @@ using Features = EnumSet<Feature, uint64_t>;
 enum class Setting : uint8_t { unsupported, any, off, on };
 
 struct Processor {
-  std::string_view name;
+  char name[16];  // NOLINT(*-avoid-c-arrays): a pointer would need a relocation at start-up.
   Generation generation;
   uint8_t elf_mach;
   Features features;
@@ -65,6 +101,7 @@ struct Processor {
   uint8_t vgpr_granule;  // In the default wave size.
   uint8_t max_waves;     // Per SIMD.
   uint32_t max_lds_bytes;
+  InstructionSet instruction_set;
 };
 
 std::span<const Processor> processors();
@@ -80,6 +117,7 @@ enum class Addressing : uint8_t { scalar, buffer, flat, global, scratch, local }
 
 class Target {
  public:
+  Target() = default;
   // `id` is like "gfx90a:xnack-" or "tahiti"; `features` is llc's -mattr list. Fails on an
   // unknown processor or feature.
   static Target parse(std::string_view id, std::string_view features = {});
@@ -93,6 +131,7 @@ class Target {
   unsigned lane_mask_dwords() const { return wave_size_ / 32; }
   std::string id() const;  // "gfx90a:sramecc+:xnack-"
   uint32_t elf_flags() const;
+  Setting xnack() const { return xnack_; }
 
   // Distinct SGPRs and literals that one VALU instruction may read.
   unsigned constant_bus_limit() const { return generation() >= Generation::gfx10 ? 2 : 1; }
@@ -110,6 +149,14 @@ class Target {
   unsigned hidden_sgprs(bool uses_vcc, bool uses_flat_scratch) const;
 
  private:
+  explicit Target(const Processor& processor);
+  void set_feature(std::string_view name, bool enabled);
+  void set_wave_size(unsigned lanes);
+  void set_mode(Feature feature, Setting setting);
+  unsigned vgpr_file() const;
+  unsigned vgpr_granule() const;
+  unsigned simds_per_group() const;
+
   const Processor* processor_ = nullptr;
   Features features_;
   uint8_t wave_size_ = 64;

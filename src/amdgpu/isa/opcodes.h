@@ -71,6 +71,8 @@ enum class OperandType : uint8_t {
   b512,
   b1024,
   lane_mask,  // One or two SGPRs, by the wave size.
+  v2bf16,
+  b192,
 };
 
 enum class Trait : uint8_t {
@@ -84,9 +86,18 @@ enum class Trait : uint8_t {
   loads,
   stores,  // Atomics both load and store.
   branches,
-  has_effects,  // Must stay, and stay in order, for a reason not listed here.
+  has_effects,      // Must stay, and stay in order, for a reason not listed here.
+  scalar_result,    // A VALU instruction whose dst[0] is an SGPR, and no lane mask.
+  swaps,            // Exchanges two VGPRs: dst[1] repeats src[0], and src[1] repeats dst[0].
+  has_constant_k,   // v_fmaak, v_fmamk and the like, which have no VOP3 form.
+  mixed_precision,  // v_fma_mix: op_sel_hi makes a source f16. It has abs, not neg_hi.
+  dot_product,
+  matrix,  // MFMA and WMMA
+  permutes_lanes,
+  signed_immediate,  // SOPK and SOPP
+  two_addresses,     // DS
 };
-using Traits = EnumSet<Trait, uint16_t>;
+using Traits = EnumSet<Trait, uint32_t>;
 
 struct OpInfo {
   Format format;  // On the newest generation that has the opcode; see format_on().
@@ -99,9 +110,58 @@ struct OpInfo {
 extern const std::array<OpInfo, static_cast<size_t>(Op::count)> kOpInfo;
 inline const OpInfo& info(Op op) { return kOpInfo[static_cast<size_t>(op)]; }
 
-bool is_available(Op op, const Target& target);
+// An opcode as one instruction set has it.
+struct OpForm {
+  static constexpr uint16_t kAbsent = 0x3ff;
+
+  uint16_t number : 10 = kAbsent;
+  Format format : 6 = Format::pseudo;
+  uint16_t spelling = 0;  // Where its mnemonic starts in a pool of them all.
+};
+
+using OpForms = std::array<OpForm, static_cast<size_t>(Op::count)>;
+extern const std::array<OpForms, kInstructionSetCount> kOpForms;
+inline OpForm form_on(Op op, const Target& target) {
+  return kOpForms[static_cast<size_t>(target.processor().instruction_set)][static_cast<size_t>(op)];
+}
+
+inline bool is_available(Op op, const Target& target) {
+  return form_on(op, target).number != OpForm::kAbsent;
+}
 // Some opcodes are VOP2 on one generation and VOP3 on another.
-Format format_on(Op op, const Target& target);
+inline Format format_on(Op op, const Target& target) { return form_on(op, target).format; }
+// The target's spelling, or the opcode's own name if the target lacks it.
 std::string_view mnemonic(Op op, const Target& target);
+// The opcode with this number, or Op::none.
+Op find_opcode(Format format, unsigned number, const Target& target);
+
+constexpr bool is_salu(Format format) { return format <= Format::sopp; }
+constexpr bool is_valu(Format format) { return format >= Format::vop1 && format <= Format::vop3p; }
+constexpr bool is_vector_memory(Format format) {
+  return format >= Format::flat && format <= Format::mubuf;
+}
+
+// The registers that an operand of this type takes.
+inline unsigned dwords_of(OperandType type, const Target& target) {
+  using enum OperandType;
+  switch (type) {
+    case none: return 0;
+    case b64:
+    case f64:
+    case v2f32: return 2;
+    case b96: return 3;
+    case b128: return 4;
+    case b192: return 6;
+    case b256: return 8;
+    case b512: return 16;
+    case b1024: return 32;
+    case lane_mask: return target.lane_mask_dwords();
+    default: return 1;
+  }
+}
+
+constexpr bool is_16_bit(OperandType type) {
+  return type >= OperandType::b16 && type <= OperandType::bf16;
+}
 
 }  // namespace wk::isa
