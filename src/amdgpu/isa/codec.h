@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -15,6 +16,17 @@ namespace wk::isa {
 unsigned encode(std::span<const Instruction> code, const Target& target,
                 std::vector<uint32_t>& words);
 
+// Whether every operand, modifier and offset has a place in the instruction's encoding. encode()
+// treats anything else as an internal error.
+bool is_encodable(const Instruction& instruction, const Target& target);
+
+// Whether a VALU instruction on physical registers can use its 32-bit encoding.
+bool fits_native_encoding(const Instruction& instruction, const Target& target);
+
+// The number of an opcode as a half of a VOPD. Only those below kDualYOnly can be the x half.
+inline constexpr unsigned kDualYOnly = 16;
+std::optional<unsigned> dual_number(Op op);
+
 struct Decoded {
   unsigned dwords = 0;  // Zero if the words are no instruction that we know.
   Instruction instruction;
@@ -25,5 +37,17 @@ Decoded decode(std::span<const uint32_t> words, const Target& target);
 
 // Appends one line, without its newline, as llvm-mc reads it. `code` is as for encode().
 unsigned print(std::span<const Instruction> code, const Target& target, std::string& text);
+
+// Gives labels and symbols their text.
+class OperandNames {
+ public:
+  virtual void append(Operand operand, std::string& text) const = 0;
+
+ protected:
+  ~OperandNames() = default;
+};
+
+unsigned print(std::span<const Instruction> code, const Target& target, const OperandNames& names,
+               std::string& text);
 
 }  // namespace wk::isa

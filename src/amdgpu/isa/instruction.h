@@ -21,6 +21,7 @@
 // EXEC, SCC and M0 are not spelled out: see OpInfo::traits. The 16-bit immediate of SOPP and SOPK
 // is `offset`, and so are the immediate offsets of memory instructions, always in bytes. The
 // two-address DS forms and ds_swizzle keep their raw 16 bits there (offset0 in the low byte).
+// An MFMA keeps cbsz in bits 2:0 there, abid in 6:3 and blgp in 9:7; v_bitop3 its truth table.
 // Before assembly a branch has a label in src[0].
 #pragma once
 
@@ -109,7 +110,7 @@ enum class Encoding : uint8_t {
   vop3,
   sdwa,
   dpp16,  // `offset` holds a DppControl.
-  dpp8,   // `offset` holds the eight 3-bit lane numbers.
+  dpp8,   // `offset` holds the eight 3-bit lane numbers, then the fetch-inactive bit.
   vop3_dpp16,
   vop3_dpp8,
   dual_x,  // The halves of a VOPD are two neighbouring instructions, x first.
@@ -123,6 +124,9 @@ struct DppControl {
   bool bound_ctrl : 1 = false;
   bool fetch_inactive : 1 = false;
 };
+
+// A DppControl and Instruction::offset have the same bits.
+enum DppShift : uint8_t { kDppRowMask = 16, kDppBankMask = 20, kDppBoundCtrl = 24, kDppFetchInactive = 25, kDpp8FetchInactive = 24 };
 
 enum class Flag : uint8_t {
   clamp,
