@@ -141,7 +141,7 @@ def alu_signature(name: str, sample: Sample) -> Signature:
 
 def memory_signature(name: str, sample: Sample) -> Signature:
     operands = plain_types(sample.operands)
-    if not operands or re.fullmatch(TRAITS["has_effects"], name):
+    if not operands or re.search("_(inv|wb)", name):
         return Signature([], [])
     if sample.format == "ds":
         dst = [operands.pop(0)] if re.search("load|read|rtn|swizzle|permute|consume|append", name) \
@@ -171,7 +171,10 @@ def is_memory(sample: Sample) -> bool:
 def signature(name: str, sample: Sample) -> Signature:
     dst, src = memory_signature(name, sample) if is_memory(sample) else alu_signature(name, sample)
     if re.fullmatch(TRAITS["accumulates"], name):
-        src = (src + ["none"] * 3)[:3] + dst if is_memory(sample) else src + dst
+        if sample.format == "mubuf":
+            src[1] = dst[0]
+        else:
+            src = (src + ["none"] * 3)[:3] + dst if is_memory(sample) else src + dst
     return Signature(dst, src)
 
 

@@ -459,7 +459,7 @@ class Fields {
 
   // One field serves an atomic's operand and its result.
   void buffer_data(unsigned position, Kind file) {
-    if (has(op_.src[1])) io_.vector(src_[1], position, file);
+    if (op_.traits.has(Trait::stores)) io_.vector(src_[1], position, file);
     if (returns_data(instruction_)) io_.vector(dst_[0], position, file);
     io_.require(!src_[1] || !dst_[0] || src_[1].value == dst_[0].value);
   }

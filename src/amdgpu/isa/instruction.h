@@ -16,7 +16,8 @@
 //   - VCC in a 32-bit encoding: a compare's dst[0], a carry's dst[1], and the mask or carry in
 //     src[2]. v_div_fmas has VCC in src[3].
 //   - An accumulator: v_fmac, v_writelane, s_addk and the like repeat dst[0] as the last source
-//     (src[2] for VALU). Loads that keep half of their destination repeat it in src[3].
+//     (src[2] for VALU). Loads that keep half of their destination repeat it in src[3], or for
+//     MUBUF in src[1].
 //   - K of v_fmaak (src[2]) and of v_fmamk (src[1]) is a literal.
 // EXEC, SCC and M0 are not spelled out: see OpInfo::traits. The 16-bit immediate of SOPP and SOPK
 // is `offset`, and so are the immediate offsets of memory instructions, always in bytes. The

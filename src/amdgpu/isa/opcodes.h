@@ -112,11 +112,9 @@ inline const OpInfo& info(Op op) { return kOpInfo[static_cast<size_t>(op)]; }
 
 // An opcode as one instruction set has it.
 struct OpForm {
-  static constexpr uint16_t kAbsent = 0x3ff;
-
-  uint16_t number : 10 = kAbsent;
-  Format format : 6 = Format::pseudo;
-  uint16_t spelling = 0;  // Where its mnemonic starts in a pool of them all.
+  uint16_t number : 10;
+  Format format : 6;  // `pseudo` if the opcode is absent.
+  uint16_t spelling;  // Where its mnemonic starts in a pool of them all.
 };
 
 using OpForms = std::array<OpForm, static_cast<size_t>(Op::count)>;
@@ -126,7 +124,7 @@ inline OpForm form_on(Op op, const Target& target) {
 }
 
 inline bool is_available(Op op, const Target& target) {
-  return form_on(op, target).number != OpForm::kAbsent;
+  return form_on(op, target).format != Format::pseudo;
 }
 // Some opcodes are VOP2 on one generation and VOP3 on another.
 inline Format format_on(Op op, const Target& target) { return form_on(op, target).format; }

@@ -61,8 +61,7 @@ void spell_out_implied(Instruction& instruction, const Target& target) {
   auto& dst = instruction.dst;
   auto& src = instruction.src;
   if (op.traits.has(Trait::accumulates)) {
-    const unsigned last = is_valu(op.format) || is_salu(op.format) ? stated_sources(op) : 3;
-    repeat(dst[0], src[last], op.dst[0]);
+    repeat(dst[0], src[accumulator_source(op)], op.dst[0]);
   }
   if (op.traits.has(Trait::swaps)) {
     repeat(src[0], dst[1], op.dst[0]);

@@ -15,6 +15,12 @@ inline unsigned stated_sources(const OpInfo& op) {
   return std::min(3U, op.traits.has(Trait::accumulates) ? count - 1 : count);
 }
 
+// The source that repeats dst[0], in an opcode with Trait::accumulates.
+inline unsigned accumulator_source(const OpInfo& op) {
+  if (is_valu(op.format) || is_salu(op.format)) return stated_sources(op);
+  return op.format == Format::mubuf ? 1 : 3;
+}
+
 // The source that is the literal K, in an opcode with Trait::has_constant_k.
 constexpr unsigned constant_k_source(Op op) {
   using enum Op;

@@ -400,8 +400,9 @@ class Syntax {
     flag("addr64", Flag::addr64);
     number("offset", instruction_.offset);
     cache_policy();
-    has(op_.src[1]) ? source(1) : result(0);
-    if (has(op_.src[1]) && returns_data(instruction_)) {
+    const bool stores = op_.traits.has(Trait::stores);
+    stores ? source(1) : result(0);
+    if (stores && returns_data(instruction_)) {
       dst_[0] = Operand::make(src_[1].kind, src_[1].value, dwords_of(op_.dst[0], target_));
     }
     source(0);
