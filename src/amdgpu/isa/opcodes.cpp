@@ -79,7 +79,7 @@ consteval Tables build_tables() {
   Tables tables;
   tables.infos.fill({.format = pseudo, .commuted = Op::none});
   tables.add_spelling("pseudo");
-  for (OpForms& forms : tables.forms) forms.fill({.format = pseudo});
+  for (OpForms& forms : tables.forms) forms.fill(OpForm{0, pseudo, 0});
 #define WK_OPCODE(name, ...) tables.add(Op::name, #name, {__VA_ARGS__});
 #include "amdgpu/isa/opcodes.def"
 #undef WK_OPCODE
