@@ -1,5 +1,7 @@
 #include "command_line.h"
 
+#include <sched.h>
+
 #include <CLI/CLI.hpp>
 #include <map>
 
@@ -11,6 +13,11 @@ namespace {
 constexpr unsigned kMaxThreads = 1024;
 constexpr unsigned kMaxRegisters = 512;
 constexpr size_t kMaxDimensions = 3;
+
+unsigned usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
 
 [[noreturn]] void usage_error(const std::string& text, const CLI::App& app) {
   const std::vector<CLI::App*> commands = app.get_subcommands();
@@ -70,7 +77,8 @@ void add_compile(CLI::App& app, CommandLine& line) {
   add_code_generation(command, line.compile);
   command.add_option("-j,--jobs", line.compile.threads, "Threads (default: one for each core)")
       ->check(CLI::Range(1U, kMaxThreads));
-  command.add_flag("--report", line.report, "Print each kernel's registers, memory and occupancy");
+  command.add_flag("--report", line.compile.report,
+                   "Print each kernel's registers, memory and occupancy");
 }
 
 void add_opt(CLI::App& app, CommandLine& line) {
@@ -103,7 +111,7 @@ void add_run(CLI::App& app, CommandLine& line) {
 
 std::optional<CommandLine> parse_command_line(int argc, const char* const* argv) {
   CommandLine line;
-  line.compile.threads = 0;
+  line.compile.threads = usable_cores();
   CLI::App app("Compiles LLVM IR for AMD GPUs, and runs it with or without one.", "wavekiln");
   app.set_version_flag("--version", "wavekiln " WAVEKILN_VERSION);
   app.require_subcommand(0, 1);

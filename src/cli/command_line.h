@@ -17,7 +17,6 @@ struct CommandLine {
   Command command = Command::check;
   std::string input;
   std::string output;  // Empty if not given.
-  bool report = false;
   std::vector<std::string> passes;
   driver::CompileOptions compile;
   driver::RunOptions run;

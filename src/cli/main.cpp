@@ -1,21 +1,58 @@
 // The program: files and exit statuses around the driver.
 #include <malloc.h>
 
+#include <csignal>
 #include <cstdio>
+#include <cstdlib>
+#include <filesystem>
 #include <optional>
 
 #include "command_line.h"
 #include "driver/pipeline.h"
+#include "llvm/writer.h"
 #include "support/diagnostic.h"
+#include "support/files.h"
 
 namespace wk::cli {
 namespace {
 
-void execute(CommandLine& line, const Source& source) {
-  if (line.command != Command::run) {
-    driver::read_module(source);
-    return;
+// A run takes milliseconds, so system calls and page faults are much of it. With these settings
+// the heap grows in few steps, and memory that has been touched is used again.
+void tune_allocator() {
+  constexpr int kMebibyte = 1 << 20;
+  mallopt(M_TOP_PAD, 16 * kMebibyte);
+  mallopt(M_MMAP_THRESHOLD, 32 * kMebibyte);
+  mallopt(M_TRIM_THRESHOLD, 256 * kMebibyte);
+}
+
+// Text goes to standard output, and an object to the current folder under the input's name.
+std::string output_path(const CommandLine& line) {
+  using enum driver::OutputKind;
+  if (!line.output.empty()) return line.output;
+  const driver::OutputKind kind = line.compile.output;
+  const bool is_object = line.command == Command::compile && (kind == hsaco || kind == obj);
+  if (!is_object || line.input == "-") return "-";
+  return std::filesystem::path(line.input).stem().string() + (kind == obj ? ".o" : ".hsaco");
+}
+
+// Freeing the module would only cost time.
+[[noreturn]] void process_module(const CommandLine& line, const Source& source) {
+  ir::Module module = driver::read_module(source);
+  const std::string path = output_path(line);
+  if (line.command == Command::compile) {
+    const driver::Compilation compilation = driver::compile(module, line.compile);
+    write_file(path, compilation.output);
+    std::fputs(compilation.report.c_str(), path == "-" ? stderr : stdout);
+  } else if (line.command != Command::check) {
+    if (line.command == Command::opt) fail({}, "no pass is built in");
+    write_file(path, llvm::write_text(module));
   }
+  if (std::fflush(stdout) != 0) fail({}, "cannot write the report");
+  std::exit(EXIT_SUCCESS);
+}
+
+void execute(CommandLine& line, const Source& source) {
+  if (line.command != Command::run) process_module(line, source);
   line.run.module = &source;
   line.run.compile = line.compile;
   driver::run_command(line.run);
@@ -26,13 +63,16 @@ void execute(CommandLine& line, const Source& source) {
 
 int main(int argc, char** argv) {
   using namespace wk;
+  cli::tune_allocator();
+  // A file that outgrows its limit then fails like a full disk, and is cleaned up.
+  std::signal(SIGXFSZ, SIG_IGN);
   std::optional<Source> source;
   try {
-    if (auto line = cli::parse_command_line(argc, argv)) {
+    if (auto line = cli::parse_command_line(argc, argv))
       cli::execute(*line, source.emplace(line->input));
-    }
-    return 0;
-  } catch (const Error& error) {
+    return EXIT_SUCCESS;
+  } catch (const std::exception&) {
+    const Error error = current_error();
     std::fputs(render(error, source ? &*source : nullptr).c_str(), stderr);
     return static_cast<int>(error.kind);
   }

@@ -1,1 +1,1 @@
-wavekiln_component(USES llvm target)
+wavekiln_component(USES amdgpu/object llvm)

@@ -13,10 +13,11 @@ struct CompileOptions {
   std::string features;  // llc's -mattr list
   OutputKind output = OutputKind::hsaco;
   unsigned optimization = 2;
-  unsigned threads = 1;    // 0 stands for every core.
+  unsigned threads = 1;
   unsigned max_vgprs = 0;  // 0 leaves the choice to the compiler.
   unsigned max_sgprs = 0;
   bool verify = false;  // Run the back end's self-checks.
+  bool report = false;
 };
 
 }  // namespace wk::driver

@@ -1,7 +1,11 @@
 #include "driver/pipeline.h"
 
+#include <algorithm>
+
+#include "driver/report.h"
 #include "ir/verify.h"
 #include "llvm/reader.h"
+#include "llvm/writer.h"
 
 namespace wk::driver {
 namespace {
@@ -25,6 +29,25 @@ void refuse_other_formats(const Source& source) {
   }
 }
 
+void check_triple(const ir::Module& module) {
+  if (module.triple.empty() || module.triple.starts_with("amdgcn")) return;
+  fail(module.triple_location, "this module is for '{:.60}'; build it for amdgcn-amd-amdhsa",
+       module.triple);
+}
+
+amdgpu::Program generate_code(ir::Module& /*module*/, const Target& /*target*/,
+                              const CompileOptions& /*options*/) {
+  fail({}, "no code generator is built in");
+}
+
+std::string write_program(const amdgpu::Program& program, OutputKind kind) {
+  switch (kind) {
+    case OutputKind::assembly: return amdgpu::write_assembly(program);
+    case OutputKind::obj: return amdgpu::write_relocatable(program);
+    default: return amdgpu::write_code_object(program);
+  }
+}
+
 }  // namespace
 
 ir::Module read_module(const Source& source) {
@@ -32,6 +55,30 @@ ir::Module read_module(const Source& source) {
   ir::Module module = llvm::read_text(source);
   ir::verify(module);
   return module;
+}
+
+Target choose_target(const ir::Module& module, const CompileOptions& options) {
+  check_triple(module);
+  std::string_view id = options.target;
+  bool needs_wave64 = false;
+  for (const ir::Global& global : module.globals) {
+    if (!global.function) continue;
+    if (id.empty()) id = global.function->target_cpu;
+    needs_wave64 |= global.function->flags.has(ir::FunctionFlag::needs_wave64);
+  }
+  // Code that was built for 64 lanes may count on them.
+  std::string features = options.features;
+  if (needs_wave64 && features.find("wavefrontsize") == std::string::npos) {
+    features += features.empty() ? "+wavefrontsize64" : ",+wavefrontsize64";
+  }
+  return Target::parse(id.empty() ? "gfx1100" : id, features);
+}
+
+Compilation compile(ir::Module& module, const CompileOptions& options) {
+  const Target target = choose_target(module, options);
+  if (options.output == OutputKind::llvm) return {.output = llvm::write_text(module)};
+  const amdgpu::Program program = generate_code(module, target, options);
+  return {write_program(program, options.output), options.report ? report(program) : ""};
 }
 
 }  // namespace wk::driver

@@ -19,7 +19,7 @@ Target choose_target(const ir::Module& module, const CompileOptions& options);
 
 struct Compilation {
   std::string output;
-  std::string report;  // A table of each kernel's resources.
+  std::string report;  // A table of each kernel's resources, if it was asked for.
 };
 
 // Uses up the module's function bodies.

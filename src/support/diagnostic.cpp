@@ -1,6 +1,7 @@
 #include "support/diagnostic.h"
 
 #include <algorithm>
+#include <new>
 
 namespace wk {
 namespace {
@@ -61,6 +62,18 @@ Position position_of(Location location, std::string_view text) {
   if (line.ends_with('\r')) line.remove_suffix(1);
   return {static_cast<unsigned>(1 + std::ranges::count(before, '\n')),
           static_cast<unsigned>(1 + offset - start), line};
+}
+
+Error current_error() {
+  try {
+    throw;
+  } catch (const Error& error) {
+    return error;
+  } catch (const std::bad_alloc&) {
+    return {Error::Kind::input, {}, "out of memory"};
+  } catch (const std::exception& other) {
+    return {Error::Kind::internal, {}, other.what()};
+  }
 }
 
 std::string render(const Error& error, const Source* source) {

@@ -19,6 +19,9 @@ struct Position {
 
 Position position_of(Location location, std::string_view text);
 
+// The std::exception that is being handled, as an Error.
+Error current_error();
+
 // "file:line:column: error: text", then the line and a caret; the same for each note. `source` is
 // null if the error came before there was one.
 std::string render(const Error& error, const Source* source);
