@@ -1,1 +1,1 @@
-wavekiln_component(USES support)
+wavekiln_component(USES interp)
