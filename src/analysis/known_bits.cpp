@@ -20,6 +20,14 @@ uint32_t above_trailing_zeros(int count) { return ~low_bits(count); }
 
 }  // namespace
 
+bool KnownBitsTable::extends_sign(ir::Value low, ir::Value high) const {
+  if (body_.is_constant(high, 0)) return (*this)[low].is_non_negative();
+  if (body_.op(high) != ir::Op::ashr || !body_.is_constant(body_.operand(high, 1), 31))
+    return false;
+  const ir::Value source = body_.operand(high, 0);
+  return source == low || (body_.op(low) == ir::Op::ashr && body_.operand(low, 0) == source);
+}
+
 KnownBits KnownBitsTable::infer(ir::Op op, std::span<const ir::Value> operands) const {
   using ir::Op;
   if (operands.empty()) return {};

@@ -40,6 +40,8 @@ class KnownBitsTable {
   }
   // For an operation whose result is an i32.
   KnownBits infer(ir::Op op, std::span<const ir::Value> operands) const;
+  // Whether every bit of `high` is the sign of `low`.
+  bool extends_sign(ir::Value low, ir::Value high) const;
 
  private:
   const ir::Body& body_;

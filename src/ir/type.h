@@ -48,9 +48,8 @@ class Type {
   constexpr AddressSpace address_space() const { return static_cast<AddressSpace>(payload()); }
   // Of an integer or a float. A pointer's width is in the data layout.
   constexpr unsigned width() const {
-    constexpr uint8_t kFloatWidths[] = {16, 16, 32, 64, 80, 128};
-    return is_float() ? kFloatWidths[(bits_ & 15) - static_cast<unsigned>(TypeKind::half)]
-                      : payload();
+    constexpr uint8_t kFloatWidths[16] = {0, 0, 0, 16, 16, 32, 64, 80, 128};  // By kind.
+    return is_float() ? kFloatWidths[bits_ & 15] : payload();
   }
 
   constexpr bool is_void() const { return bits_ == 0; }

@@ -1,0 +1,127 @@
+#include "legalize/folder.h"
+
+#include <algorithm>
+
+#include "legalize/identities.h"
+#include "support/small_floats.h"
+
+namespace wk::legalize {
+
+using ir::Op;
+using ir::Value;
+
+Folder::Folder(ir::Body& body, analysis::KnownBitsTable& known, const ir::Cfg& cfg,
+               size_t expected_values)
+    : builder_(body),
+      known_(known),
+      cfg_(cfg),
+      numbered_(std::bit_ceil(3 * expected_values + 64)) {}
+
+Term Folder::emit(Op op, ir::Type type, ir::List<Term> operands, uint64_t imm, ir::Flags flags) {
+  const ir::Traits traits = ir::traits(op);
+  if (traits.has(ir::Trait::pure) && !operands.empty()) {
+    if (traits.has(ir::Trait::commutative) && operands[0].is_constant() &&
+        !operands[1].is_constant()) {
+      std::array<Term, 3> swapped{operands[1], operands[0], operands.back()};
+      return emit(op, type, {swapped.data(), operands.size()}, imm, flags);
+    }
+    if (const Term simpler = simplify(op, type, operands, imm)) return simpler;
+    if (type.is_float() || op == Op::fcmp) flags |= fast_math_;
+  }
+  operands_.clear();
+  for (const Term& operand : operands) operands_.push_back(operand.value);
+  if (traits.has(ir::Trait::pure)) return number(op, type, operands_, imm, flags);
+  return term(builder_.emit(op, type, operands_, imm, flags));
+}
+
+Value& Folder::slot_for(Op op, ir::Type type, std::span<const Value> operands, uint64_t imm) {
+  constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+  uint64_t hash = (imm + (uint64_t{type.raw()} << 32) + (static_cast<uint64_t>(op) << 20));
+  for (const Value operand : operands) hash = hash * kGoldenRatio + operand.id;
+  const ir::Body& values = body();
+  for (size_t i = hash * kGoldenRatio >> 32;; ++i) {
+    Value& slot = numbered_[i & (numbered_.size() - 1)];
+    if (!slot || (values.op(slot) == op && values.type(slot) == type && values.imm(slot) == imm &&
+                  std::ranges::equal(values.operands(slot), operands))) {
+      return slot;
+    }
+  }
+}
+
+Term Folder::number(Op op, ir::Type type, std::span<const Value> operands, uint64_t imm,
+                    ir::Flags flags) {
+  ir::Body& values = body();
+  if (2 * numbered_count_ > numbered_.size()) {
+    for (const Value v : std::exchange(numbered_, std::vector<Value>(4 * numbered_.size()))) {
+      if (v) slot_for(values.op(v), values.type(v), values.operands(v), values.imm(v)) = v;
+    }
+  }
+  Value& slot = slot_for(op, type, operands, imm);
+  if (!slot) {
+    ++numbered_count_;
+  } else if (cfg_.dominates(values.block_of(slot), builder_.block())) {
+    values.set_flags(slot, values.flags(slot) & flags);
+    return term(slot);
+  }
+  slot = builder_.emit(op, type, operands, imm, flags);
+  if (type == ir::kI32) known_.set(slot, known_.infer(op, operands));
+  return term(slot);
+}
+
+Term Term::like(double number) const {
+  switch (type().kind()) {
+    case ir::TypeKind::half: return with_bits(to_half(number));
+    case ir::TypeKind::f32: return with_bits(std::bit_cast<uint32_t>(static_cast<float>(number)));
+    default: return with_bits(std::bit_cast<uint64_t>(number));
+  }
+}
+
+Term Term::as(ir::Type to) const { return type() == to ? *this : convert(Op::bitcast, *this, to); }
+
+Term Term::dword(unsigned index) const {
+  if (dword_count(type()) == 1) return as(ir::kI32);
+  return folder->emit(Op::extractvalue, ir::kI32, {*this}, index);
+}
+
+Term operator+(Term a, Term b) { return apply(a.type().is_float() ? Op::fadd : Op::add, a, b); }
+Term operator-(Term a, Term b) { return apply(a.type().is_float() ? Op::fsub : Op::sub, a, b); }
+Term operator*(Term a, Term b) { return apply(a.type().is_float() ? Op::fmul : Op::mul, a, b); }
+Term operator-(Term a) { return a.type().is_float() ? apply(Op::fneg, a) : a.like(0) - a; }
+
+Term compare(ir::Predicate predicate, Term a, Term b) {
+  if (a.is_constant() && !b.is_constant()) return compare(swapped(predicate), b, a);
+  return a.folder->emit(a.type().is_float() ? Op::fcmp : Op::icmp, ir::kI1, {a, b},
+                        static_cast<uint64_t>(predicate));
+}
+
+Term zext_source(Term x) {
+  if (x.is_constant()) return x.imm() >> 32 == 0 ? x.low() : Term{};
+  return x.op() == Op::build && x.operand(1).is(0) ? x.operand(0) : Term{};
+}
+
+Term sext_source(Term x) {
+  if (x.is_constant()) return fits_signed(static_cast<int64_t>(x.imm()), 32) ? x.low() : Term{};
+  if (x.op() != Op::build) return {};
+  return x.folder->known().extends_sign(x.operand(0).value, x.operand(1).value) ? x.operand(0)
+                                                                                : Term{};
+}
+
+Term sign_extend(Term x, unsigned width) {
+  if (width >= x.type().width()) return x;
+  if (x.type() == ir::kI64) {
+    return width > 32 ? join(x.low(), sign_extend(x.high(), width - 32))
+                      : sext64(sign_extend(x.low(), width));
+  }
+  if (x.known().fits_signed(width)) return x;
+  if (x.is_constant()) return x.like(wk::sign_extend(x.imm(), width));
+  if (x.op() == Op::zext && x.operand(0).type().width() == width) {
+    return convert(Op::sext, x.operand(0), ir::kI32);
+  }
+  if (x.is_with_constant(Op::lshr) && x.operand(1).imm() + width <= 32) {
+    if (x.operand(1).imm() + width == 32) return ashr(x.operand(0), x.operand(1));
+    return apply(Op::sbfe, x.operand(0), x.operand(1), x.like(width));
+  }
+  return apply(Op::sbfe, x, x.like(0), x.like(width));
+}
+
+}  // namespace wk::legalize

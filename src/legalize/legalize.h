@@ -1,0 +1,54 @@
+// Rewrites a function into legal form, which has only the types and operations that a GPU has.
+//
+// Values are i1, i32, i64, half, float and double; <2 x half> and <2 x float> where the target has
+// packed math; and <N x i32> as what a load, a store or a call moves. The typing is looser than
+// that of the source:
+//   - `bitcast` joins any two types that fill the same number of dwords. A half has junk above it.
+//   - `build` makes a value from its dwords, and `extractvalue` takes one out.
+//   - Pointers are integers. Only an access has a pointer: ptr_add(integer, constant), marked
+//     inbounds if the integer is a valid address by itself.
+//   - i8 and i16 occur only as zext(load), sext(load) and store(trunc).
+//   - Shift amounts are i32 and wrap around. ctlz and cttz of zero are all ones.
+//   - Arguments, and the operands of `call` and `ret`, are dwords. Those for SGPRs come first. A
+//     call's imm counts them, and so does a last constant operand of `ret`.
+//   - `inline_asm` ends in one constant for each output: its size in dwords.
+//   - `alloca` grows the stack by its operand, in bytes. Fixed allocas are part of the frame.
+//
+// Needs: expand_to_loops(), then canonicalize_control_flow().
+// Keeps: the blocks and their edges. Dead values stay until analysis::Usage removes them.
+// Cost:  one pass.
+#pragma once
+
+#include "analysis/known_bits.h"
+#include "ir/cfg.h"
+#include "ir/module.h"
+#include "target/target.h"
+
+namespace wk::legalize {
+
+// Where the back end has put the things that a function addresses.
+struct Placement {
+  struct LocalVariable {
+    ir::GlobalId global;
+    uint32_t address;
+  };
+
+  std::vector<LocalVariable> local_variables;  // Sorted by id.
+  uint32_t local_bytes = 0;
+  std::vector<uint32_t> argument_offsets;  // Of a kernel.
+  uint32_t hidden_arguments_offset = 0;
+};
+
+inline constexpr uint32_t kFrameAlignment = 16;
+
+struct LegalFunction {
+  ir::Body body;
+  analysis::KnownBitsTable known{body};
+  uint32_t scalar_arguments = 0;
+  uint32_t frame_bytes = 0;
+};
+
+void legalize(const ir::Module& module, const ir::Function& function, const ir::Cfg& cfg,
+              const Target& target, const Placement& placement, LegalFunction& result);
+
+}  // namespace wk::legalize
