@@ -1,1 +1,1 @@
-wavekiln_component(USES interp)
+wavekiln_component(USES interp sim)

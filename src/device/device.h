@@ -24,7 +24,6 @@ struct Signature {
   std::vector<Parameter> parameters;
   uint32_t max_group_size = 1024;
   Extent required_group_size{};  // Zeros if there is none.
-  bool needs_full_groups = false;
 };
 
 struct Argument {

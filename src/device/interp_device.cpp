@@ -49,8 +49,7 @@ class InterpDevice final : public Device {
     const ir::Function& kernel = *module_.globals[find(name)].function;
     Signature signature{
         .max_group_size = kernel.max_group_size,
-        .required_group_size = kernel.required_group_size,
-        .needs_full_groups = kernel.flags.has(ir::FunctionFlag::uniform_group_size)};
+        .required_group_size = kernel.required_group_size};
     const interp::ArgumentLayout layout = interp::argument_layout(module_, find(name));
     if (layout.hidden_offset > UINT32_MAX)
       fail(module_.globals[find(name)].location, "this kernel's arguments are too large");

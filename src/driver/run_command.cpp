@@ -1,11 +1,102 @@
 #include "driver/run_command.h"
 
+#include <algorithm>
+#include <filesystem>
+#include <memory>
+
+#include "amdgpu/object/reader.h"
+#include "device/interp_device.h"
+#include "device/sim_device.h"
+#include "driver/launch_shape.h"
+#include "driver/pipeline.h"
+#include "driver/run_argument.h"
 #include "support/error.h"
+#include "support/files.h"
 
 namespace wk::driver {
+namespace {
+
+amdgpu::CodeObject load_code_object(const RunOptions& options) {
+  if (!amdgpu::is_elf(options.module->text())) {
+    ir::Module module = read_module(*options.module);
+    return amdgpu::read_code_object(compile(module, options.compile).output);
+  }
+  amdgpu::CodeObject object = amdgpu::read_code_object(options.module->text());
+  if (!options.compile.target.empty() && !object.kernels.empty()) {
+    const std::string_view built_for = object.kernels.front().target.name();
+    if (built_for != Target::parse(options.compile.target).name()) {
+      fail({}, "'{}' was compiled for {}, not for {}", options.module->name(), built_for,
+           options.compile.target);
+    }
+  }
+  return object;
+}
+
+std::unique_ptr<device::Device> open_device(const RunOptions& options) {
+  if (options.device == "sim") return device::make_sim_device(load_code_object(options));
+  if (options.device != "interp") fail({}, "no device '{}' is built in", options.device);
+  ir::Module module = read_module(*options.module);
+  const unsigned wave_size = choose_target(module, options.compile).wave_size();
+  return device::make_interp_device(std::move(module), wave_size);
+}
+
+void check_kernel_exists(const device::Device& device, const RunOptions& options) {
+  constexpr size_t kMostListed = 12;
+  const std::vector<std::string> names = device.kernel_names();
+  if (std::ranges::count(names, options.kernel) != 0) return;
+  std::string list;
+  for (size_t i = 0; i < std::min(names.size(), kMostListed); ++i)
+    list += (i == 0 ? "" : ", ") + names[i];
+  if (names.size() > kMostListed) list += fmt::format(" and {} more", names.size() - kMostListed);
+  fail({}, "'{}' has no kernel '{}'; it has {}", options.module->name(), options.kernel,
+       names.empty() ? "none" : list);
+}
+
+// Before the run, so that one bad path neither wastes it nor leaves some outputs without the rest.
+void check_output_paths(const std::vector<RunArgument>& arguments, const std::string& stats_path) {
+  namespace fs = std::filesystem;
+  std::vector<fs::path> files;
+  const auto check = [&](const std::string& path) {
+    if (path.empty() || path == "-") return;
+    std::error_code ignored;
+    const fs::path file = fs::weakly_canonical(fs::absolute(path, ignored), ignored);
+    if (fs::is_other(path, ignored)) return;  // A device or a pipe.
+    if (fs::is_directory(file, ignored)) fail({}, "cannot write '{}': it is a folder", path);
+    if (!fs::is_directory(file.parent_path(), ignored))
+      fail({}, "cannot write '{}': its folder does not exist", path);
+    if (std::ranges::count(files, file) != 0) misuse("'{}' is named as an output twice", path);
+    files.push_back(file);
+  };
+  for (const RunArgument& argument : arguments) check(argument.output_path());
+  check(stats_path);
+}
+
+std::string to_json(const device::Stats& stats) {
+  return fmt::format("{{\"groups\": {}, \"waves\": {}, \"wave_instructions\": {}}}\n", stats.groups,
+                     stats.waves, stats.wave_instructions);
+}
+
+}  // namespace
 
 void run_command(const RunOptions& options) {
-  fail({}, "no device '{}' is built in", options.device);
+  std::vector<RunArgument> arguments(options.arguments.begin(), options.arguments.end());
+  check_output_paths(arguments, options.stats_path);
+  const std::unique_ptr<device::Device> device = open_device(options);
+  check_kernel_exists(*device, options);
+
+  const device::Signature signature = device->signature(options.kernel);
+  if (arguments.size() != signature.parameters.size()) {
+    misuse("kernel '{}' takes {} arguments, not {}", options.kernel, signature.parameters.size(),
+           arguments.size());
+  }
+  device::Launch launch = shape_launch(options, signature);
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    launch.arguments.push_back(arguments[i].bind(signature.parameters[i], i + 1));
+  }
+  const device::Stats stats = device->launch(launch);
+
+  for (const RunArgument& argument : arguments) argument.write_output();
+  if (!options.stats_path.empty()) write_file(options.stats_path, to_json(stats));
 }
 
 }  // namespace wk::driver

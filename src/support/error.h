@@ -49,6 +49,12 @@ template <class... Args>
   throw_error(Error::Kind::input, location, format, fmt::make_format_args(arguments...));
 }
 
+// The command line is wrong.
+template <class... Args>
+[[noreturn]] void misuse(fmt::format_string<Args...> format, Args&&... arguments) {
+  throw_error(Error::Kind::usage, {}, format, fmt::make_format_args(arguments...));
+}
+
 // A running kernel faulted or deadlocked.
 template <class... Args>
 [[noreturn]] void fault(fmt::format_string<Args...> format, Args&&... arguments) {

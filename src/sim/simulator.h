@@ -1,0 +1,35 @@
+// Runs a kernel from its code object, and faults wherever a chip might compute something else.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "amdgpu/object/reader.h"
+#include "sim/global_memory.h"
+
+namespace wk::sim {
+
+using Extent = std::array<uint32_t, 3>;
+
+// The addresses are those of regions in global memory.
+struct Dispatch {
+  Extent grid{};  // In work-items.
+  Extent block{};
+  uint32_t lds_bytes = 0;
+  uint32_t private_bytes = 0;
+  uint64_t code_address = 0;
+  uint64_t kernarg_address = 0;
+  uint64_t packet_address = 0;
+  uint64_t queue_address = 0;
+};
+
+struct Counts {
+  uint64_t groups = 0;
+  uint64_t waves = 0;
+  uint64_t wave_instructions = 0;
+};
+
+Counts simulate(const amdgpu::CodeObject& object, const amdgpu::LoadedKernel& kernel,
+                const Dispatch& dispatch, const GlobalMemory& memory);
+
+}  // namespace wk::sim

@@ -1,0 +1,391 @@
+// Runs a LaneOperation: fetches its sources through their modifiers, computes, applies the output
+// modifiers and MODE, and merges the result under EXEC.
+#include <algorithm>
+#include <cfenv>
+
+#include "amdgpu/isa/constants.h"
+#include "sim/bit_math.h"
+#include "sim/cross_lane.h"
+#include "sim/fault.h"
+#include "sim/lanewise.h"
+#include "sim/units.h"
+
+namespace wk::sim {
+namespace {
+
+using isa::Flag;
+using isa::Modifier;
+using isa::Op;
+using isa::Operand;
+using isa::SdwaSelect;
+using isa::Trait;
+using Denormals = LaneOperation::Denormals;
+using Rows = std::array<Row, 2>;
+
+constexpr uint32_t kAllOfBatch = UINT32_MAX;
+
+// Each lane's bit within its batch. A table vectorizes where a shift would not.
+constexpr Row kLaneBits = [] {
+  Row bits{};
+  for (unsigned lane = 0; lane < kMaxLanes; ++lane) bits[lane] = 1U << lane % kBatchLanes;
+  return bits;
+}();
+
+void for_batch(size_t first, auto visit) {
+  WK_INDEPENDENT_ITERATIONS
+  for (size_t i = 0; i < kBatchLanes; ++i) visit(first + i);
+}
+
+bool is_float(Number type) { return type >= Number::f16; }
+bool is_16_bit(Number type) { return type == Number::int16 || type == Number::f16; }
+unsigned dwords_of(Number type) { return type == Number::int64 || type == Number::f64 ? 2 : 1; }
+uint32_t sign_bit(Number type) { return is_16_bit(type) ? 1U << 15 : 1U << 31; }
+
+struct Field {
+  unsigned first;
+  unsigned width;
+};
+
+Field field_of(SdwaSelect select) {
+  constexpr auto kFields =
+      std::to_array<Field>({{0, 32}, {0, 8}, {8, 8}, {16, 8}, {24, 8}, {0, 16}, {16, 16}});
+  return kFields[static_cast<size_t>(select)];
+}
+
+void flush_denormals(Number type, Row* rows, size_t first) {
+  const uint32_t exponent = type == Number::f16   ? 0x7c00
+                            : type == Number::f32 ? 0x7f800000
+                                                  : 0x7ff00000;
+  const uint32_t sign = sign_bit(type);
+  Row& top = rows[dwords_of(type) - 1];
+  if (type == Number::f64)
+    for_batch(first,
+              [&](size_t lane) { rows[0][lane] &= (top[lane] & exponent) == 0 ? 0 : UINT32_MAX; });
+  for_batch(first,
+            [&](size_t lane) { top[lane] &= (top[lane] & exponent) == 0 ? sign : UINT32_MAX; });
+}
+
+// Makes the host round as MODE says.
+class Rounding {
+ public:
+  explicit Rounding(unsigned mode) {
+    constexpr std::array kHostModes{FE_TONEAREST, FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO};
+    std::fesetround(kHostModes[mode]);
+  }
+  Rounding(const Rounding&) = delete;
+  Rounding& operator=(const Rounding&) = delete;
+  ~Rounding() { std::fesetround(FE_TONEAREST); }
+};
+
+// The result of one instruction, before it is written. Both halves of a VOPD, and both batches of
+// a wave64, read their sources first.
+class Evaluation {
+ public:
+  // NOLINTNEXTLINE(*-member-init): the rows are large, and written before they are read.
+  Evaluation(Wave& wave, const Step& step, uint64_t lanes)
+      : wave_(wave),
+        step_(step),
+        instruction_(step.instruction),
+        operation_(step.lane_operation),
+        lanes_(lanes) {
+    if (step.is_dpp()) lanes_ = apply_dpp(wave, step, moved_.data());
+    for (size_t first = 0; first < wave.size; first += kBatchLanes) {
+      if (batch_mask(first) == 0) continue;
+      compute(first, false, result_.data());
+      if (operation_.is_packed) compute_high_part(first);
+    }
+  }
+
+  void write() const {
+    const Operand& result = instruction_.dst[0];
+    if (operation_.result == Number::flag) {
+      const uint64_t mask = flags();
+      wave_.write(result, mask);
+      if (step_.has(Trait::writes_exec)) wave_.set_exec(mask);
+      return;
+    }
+    for (size_t first = 0; first < wave_.size; first += kBatchLanes) {
+      if (batch_mask(first) != 0) write_batch(first, wave_.rows(result));
+    }
+    if (instruction_.dst[1]) wave_.write(instruction_.dst[1], flags());
+  }
+
+  // Of an evaluation of lane 0.
+  void write_scalar() const {
+    if (operation_.result == Number::flag) {
+      wave_.scc = flags_[0] != 0;
+    } else {
+      wave_.write(instruction_.dst[0], result_[0][0]);
+    }
+  }
+
+ private:
+  uint32_t batch_mask(size_t first) const { return lanes_ >> first; }
+
+  void compute(size_t first, bool is_high_part, Row* result) {
+    Batch batch{.result = result,
+                .flags = &flags_,
+                .first_lane = static_cast<unsigned>(first),
+                .setting = step_.setting,
+                .signalling_nans_win = (wave_.mode.bits & Mode::kIeee) != 0 &&
+                                       wave_.target.generation() < Generation::gfx12};
+    for (size_t i = 0; i < batch.sources.size() && operation_.sources[i] != Number::none; ++i) {
+      batch.sources[i] = fetch(i, first, is_high_part);
+    }
+    const Number type = operation_.result;
+    if (!is_float(type)) {
+      const bool saturates =
+          instruction_.flags.has(Flag::clamp) && operation_.run_saturating != nullptr;
+      return saturates ? operation_.run_saturating(batch) : operation_.run(batch);
+    }
+
+    if (const unsigned mode = wave_.mode.rounding(type); mode == 0) {
+      operation_.run(batch);
+    } else if (type == Number::f16) {
+      throw Unsupported("directed rounding of f16");
+    } else {
+      const Rounding rounding(mode);
+      operation_.run(batch);
+    }
+    if (instruction_.flags.has_any({Flag::clamp, Flag::omod_mul2, Flag::omod_mul4})) {
+      if (type == Number::f16) apply_output_modifiers<f16>(batch);
+      if (type == Number::f32) apply_output_modifiers<f32>(batch);
+      if (type == Number::f64) apply_output_modifiers<f64>(batch);
+    }
+    if (operation_.denormals == Denormals::flushed || !wave_.mode.keeps_denormal_results(type)) {
+      flush_denormals(type, result, first);
+    }
+  }
+
+  void compute_high_part(size_t first) {
+    compute(first, true, &result_[1]);
+    if (!is_16_bit(operation_.result)) return;
+    for_batch(first, [&](size_t lane) {
+      result_[0][lane] = pack_halves(result_[0][lane], result_[1][lane]);
+    });
+  }
+
+  const Row* fetch(size_t index, size_t first, bool is_high_part) {
+    const Operand& operand = instruction_.src[index];
+    const Number type = operation_.sources[index];
+    Row* copy = sources_[index].data();
+    if (type == Number::flag) {
+      const uint32_t mask = wave_.read(step_, index) >> first;
+      for_batch(first, [&](size_t lane) { copy[0][lane] = (mask & kLaneBits[lane]) != 0 ? 1 : 0; });
+      return copy;
+    }
+
+    const Row* rows = copy;
+    if (!is_vector(operand)) {
+      const uint64_t value = wave_.read(step_, index);
+      std::fill_n(&copy[0][first], kBatchLanes, value);
+      if (dwords_of(type) == 2 || operation_.is_packed)
+        std::fill_n(&copy[1][first], kBatchLanes, value >> 32);
+    } else {
+      rows = index == 0 && step_.is_dpp() ? moved_.data() : wave_.rows(operand);
+    }
+    const bool flushes =
+        is_float(type) &&
+        (operation_.denormals == Denormals::flushed ||
+         (operation_.denormals == Denormals::by_mode && !wave_.mode.keeps_denormal_inputs(type)));
+    const bool is_plain =
+        operand.modifiers.empty() && operand.select == SdwaSelect::dword && !operation_.is_packed;
+    if ((is_plain && !flushes) || operation_.reads_modifiers) return rows;
+
+    select(operand, type, is_high_part, rows, copy, first);
+    const bool is_negated = operand.modifiers.has(is_high_part ? Modifier::neg_hi : Modifier::neg);
+    const uint32_t cleared = operand.modifiers.has(Modifier::abs) ? sign_bit(type) : 0;
+    uint32_t flipped = is_negated ? sign_bit(type) : 0;
+    if (step_.has(Trait::dot_product) && index < 2) {
+      flipped = pack_halves(is_negated ? 0x8000 : 0,
+                            operand.modifiers.has(Modifier::neg_hi) ? 0x8000 : 0);
+    }
+    Row& top = copy[dwords_of(type) - 1];
+    for_batch(first, [&](size_t lane) { top[lane] = (top[lane] & ~cleared) ^ flipped; });
+    if (flushes) flush_denormals(type, copy, first);
+    return copy;
+  }
+
+  // Copies the part of the source that op_sel or SDWA picks.
+  void select(const Operand& operand, Number type, bool is_high_part, const Row* rows, Row* copy,
+              size_t first) const {
+    bool takes_high = operand.modifiers.has(is_high_part ? Modifier::op_sel_hi : Modifier::op_sel);
+    if (operation_.is_packed && step_.format == isa::Format::vop2) takes_high = is_high_part;
+    const unsigned half_shift = takes_high ? 16 : 0;
+
+    if (step_.has(Trait::mixed_precision) && operand.modifiers.has(Modifier::op_sel_hi)) {
+      // An inline constant is then an f16 too.
+      const bool is_constant = operand.kind == Operand::Kind::inline_constant;
+      const uint32_t constant =
+          is_constant ? isa::constant_bits(operand, isa::OperandType::f16) : 0;
+      for_batch(first, [&](size_t lane) {
+        copy[0][lane] = std::bit_cast<uint32_t>(
+            half_to_float((is_constant ? constant : rows[0][lane]) >> half_shift));
+      });
+    } else if (dwords_of(type) == 2) {
+      for_batch(first,
+                [&](size_t lane) { copy[0][lane] = rows[0][lane], copy[1][lane] = rows[1][lane]; });
+    } else {
+      const Row& row = rows[operation_.is_packed && takes_high && !is_16_bit(type) ? 1 : 0];
+      Field field = field_of(operand.select);
+      if (is_16_bit(type) && takes_high) field = field_of(SdwaSelect::word1);
+      const uint32_t mask = low_bits(field.width);
+      const uint32_t sign = operand.modifiers.has(Modifier::sext) ? 1U << (field.width - 1) : 0;
+      for_batch(first, [&](size_t lane) {
+        copy[0][lane] = ((row[lane] >> field.first & mask) ^ sign) - sign;
+      });
+    }
+  }
+
+  template <class T>
+  void apply_output_modifiers(const Batch& batch) const {
+    constexpr std::array kFactors{1.0, 2.0, 4.0, 0.5};
+    const isa::Flags flags = instruction_.flags;
+    const double factor =
+        kFactors[(flags.has(Flag::omod_mul2) ? 1 : 0) + (flags.has(Flag::omod_mul4) ? 2 : 0)];
+    if (factor != 1 &&
+        (batch.signalling_nans_win || wave_.mode.keeps_denormal_results(operation_.result))) {
+      wave_fault("omod is ignored in IEEE mode, and where denormals are kept");
+    }
+    const bool clamps_nan = (wave_.mode.bits & Mode::kDx10Clamp) != 0;
+    for_batch(batch.first_lane, [&](size_t lane) {
+      double value = factor * load_lane<T>(batch, batch.result, lane);
+      if (flags.has(Flag::clamp) && (clamps_nan || !std::isnan(value)))
+        value = value > 0 ? std::min(value, 1.0) : 0;
+      store_lane<T>(batch, lane, value);
+    });
+  }
+
+  uint64_t flags() const {
+    uint64_t mask = 0;
+    for (size_t first = 0; first < wave_.size; first += kBatchLanes) {
+      if (batch_mask(first) == 0) continue;
+      uint32_t bits = 0;
+      for_batch(first, [&](size_t lane) { bits |= -flags_[lane] & kLaneBits[lane]; });
+      mask |= uint64_t{bits} << first;
+    }
+    return mask & lanes_;
+  }
+
+  void write_batch(size_t first, Row* rows) const {
+    const Operand& result = instruction_.dst[0];
+    const uint32_t active = batch_mask(first);
+    const auto merge = [&](Row& row, uint32_t changed, auto value_of) {
+      for_batch(first, [&](size_t lane) {
+        row[lane] ^= (row[lane] ^ value_of(lane)) & ((active & kLaneBits[lane]) != 0 ? changed : 0);
+      });
+    };
+
+    const bool is_half = is_16_bit(operation_.result) && !operation_.is_packed;
+    if (!is_half && result.select == SdwaSelect::dword) {
+      for (size_t dword = 0; dword < result.dwords; ++dword) {
+        if (active == kAllOfBatch) {
+          std::copy_n(&result_[dword][first], kBatchLanes, &rows[dword][first]);
+        } else {
+          merge(rows[dword], UINT32_MAX, [&](size_t lane) { return result_[dword][lane]; });
+        }
+      }
+      return;
+    }
+
+    Field field = field_of(result.select);
+    bool keeps_rest = instruction_.flags.has(Flag::sdwa_preserve);
+    if (instruction_.encoding != isa::Encoding::sdwa) {
+      const bool is_high = result.modifiers.has(Modifier::op_sel) ||
+                           step_.op() == Op::v_fma_mixhi_f16 || step_.op() == Op::v_mad_mixhi_f16;
+      field = field_of(is_high ? SdwaSelect::word1 : SdwaSelect::word0);
+      keeps_rest = is_high || operation_.keeps_high_half;
+    }
+    const uint32_t mask = low_bits(field.width);
+    const uint32_t sign = instruction_.flags.has(Flag::sdwa_sext) ? 1U << (field.width - 1) : 0;
+    merge(rows[0], keeps_rest ? mask << field.first : UINT32_MAX,
+          [&](size_t lane) { return (((result_[0][lane] & mask) ^ sign) - sign) << field.first; });
+  }
+
+  Wave& wave_;
+  const Step& step_;
+  const isa::Instruction& instruction_;
+  const LaneOperation& operation_;
+  uint64_t lanes_;
+  alignas(64) Rows result_;
+  Row flags_;
+  std::array<Rows, 4> sources_;
+  Rows moved_;
+};
+
+void run_plain(Wave& wave, const Step& step) { Evaluation(wave, step, wave.exec()).write(); }
+
+void run_vector(Wave& wave, const Step& step) {
+  if (!wave.indexes_vgprs) return run_plain(wave, step);
+  const uint32_t m0 = wave.sgprs[isa::kM0];
+  const auto index = [&](unsigned place) { return has_lane(m0, 12 + place) ? m0 & 0xff : 0; };
+  run_plain(wave, wave.indexed(step, index(3), {index(0), index(1), index(2)}));
+}
+
+void run_relative(Wave& wave, const Step& step) {
+  const auto [result_index, source_index] = relative_indices(step, wave.sgprs[isa::kM0]);
+  run_plain(wave, wave.indexed(step, result_index, {source_index}));
+}
+
+void run_dual(Wave& wave, const Step& step) {
+  const Evaluation x(wave, step, wave.exec());
+  const Evaluation y(wave, *step.dual_y, wave.exec());
+  x.write();
+  y.write();
+}
+
+void run_with_junk_high_word(Wave& wave, const Step& step) {
+  run_plain(wave, step);
+  for (const unsigned lane : LanesOf(wave.exec()))
+    wave.rows(step.instruction.dst[0])[1][lane] = kJunk;
+}
+
+void run_scalar(Wave& wave, const Step& step) { Evaluation(wave, step, 1).write_scalar(); }
+
+// Whether a 16-bit result leaves the other half of its register alone. gfx9 changed that only for
+// multiply-adds and for the opcodes that it added.
+bool keeps_high_half(const Step& step, const Target& target) {
+  if (target.generation() != Generation::gfx9) return target.generation() > Generation::gfx9;
+  const bool is_vop3 = step.format == isa::Format::vop3 || step.format == isa::Format::vop3p;
+  return !contains(step.name, "_legacy_") &&
+         (is_vop3 || step.has(Trait::accumulates) || step.has(Trait::has_constant_k));
+}
+
+// One bit for each of the first two sources that has the modifier.
+uint32_t sources_with(Modifier modifier, const isa::Instruction& instruction) {
+  return (instruction.src[0].modifiers.has(modifier) ? 1 : 0) |
+         (instruction.src[1].modifiers.has(modifier) ? 2 : 0);
+}
+
+}  // namespace
+
+Executor bind_vector(Step& step, const Target& target) {
+  const isa::Instruction& instruction = step.instruction;
+  const Op op = step.op();
+  LaneOperation& operation = step.lane_operation;
+  operation = compare_operation(step.name);
+  if (operation.run != nullptr) step.setting = relations_of(step.name);
+  if (operation.run == nullptr) operation = integer_operation(op);
+  if (operation.run == nullptr) operation = float_operation(op);
+  if (operation.run == nullptr) return nullptr;
+
+  operation.keeps_high_half = keeps_high_half(step, target);
+  if (op == Op::v_pk_mov_b32 || op == Op::v_dot4_i32_iu8 || op == Op::v_dot8_i32_iu4) {
+    operation.reads_modifiers = true;
+    step.setting =
+        sources_with(op == Op::v_pk_mov_b32 ? Modifier::op_sel : Modifier::neg, instruction);
+  } else if (op == Op::v_bitop3_b16 || op == Op::v_bitop3_b32) {
+    step.setting = instruction.offset;
+  } else if (step.has(Trait::dot_product) && sources_with(Modifier::op_sel, instruction) != 0) {
+    throw Unsupported("op_sel in a dot product");
+  } else {
+    operation.is_packed = step.name.starts_with("v_pk_");
+  }
+
+  if (step.unit == Unit::salu || step.has(Trait::scalar_result)) return run_scalar;
+  if (step.dual_y) return run_dual;
+  if (has_mad64_overlap(step, target)) return run_with_junk_high_word;
+  return step.has(Trait::reads_m0) ? run_relative : run_vector;
+}
+
+}  // namespace wk::sim
