@@ -1,0 +1,88 @@
+# The project's commands. CMake does the building.
+#
+#   make          builds build/bin/wavekiln and build/lib/libwavekiln.so
+#   make demo     compiles a kernel, runs it on the simulator and checks the result
+#   make test     runs the unit, lit and Python tests
+#   make piglit   runs piglit from llc's code, from ours, with forced spills, and as IR
+#   make bench    measures compile time and code quality against llc
+#   make lint     checks formatting, clang-tidy, flake8 and mypy
+#   make format   formats the C and C++ files
+#
+# All but the first install the Debian packages that they need and that are missing.
+
+BUILD ?= build
+CORPUS ?= $(HOME)/.cache/wavekiln
+# For piglit and bench: the processors, and the step between the modules that are taken.
+TARGETS ?= gfx942 gfx1100
+EVERY ?= 1
+SPILL_LIMITS ?= --max-vgprs 24 --max-sgprs 48
+
+ALL_TARGETS := gfx600 gfx700 gfx803 gfx900 gfx90a gfx942 gfx950 gfx1010 gfx1030 gfx1100 gfx1201
+BENCH_SETS := darktable clblast hip
+LLVM := /usr/lib/llvm-22/bin
+PYTHON := /usr/bin/python3
+WAVEKILN := $(BUILD)/bin/wavekiln
+INSTALL := tools/packages/install
+
+tracked = $(wildcard $(shell git ls-files --cached --others --exclude-standard $(1)))
+CXX_FILES = $(call tracked,'*.h' '*.c' '*.cpp')
+PYTHON_FILES = $(call tracked,'*.py') $(shell git grep --untracked -l '^.!/.*python3$$' -- ':!*.py')
+
+# Each command installs, then builds, then runs. Ninja is parallel by itself.
+.NOTPARALLEL:
+.PHONY: all demo test piglit piglit-all bench lint format clean
+
+all: $(BUILD)/build.ninja
+	cmake --build $(BUILD)
+
+$(BUILD)/build.ninja:
+	cmake -S . -B $(BUILD) -G Ninja
+
+packages-%:
+	@$(INSTALL) build $(subst -, ,$*)
+
+demo: packages-demo all
+	$(PYTHON) examples/demo.py --wavekiln $(WAVEKILN)
+
+test: packages-demo-test all
+	cmake --build $(BUILD) --target unit_tests
+	$(BUILD)/bin/unit_tests --gtest_brief=1
+	$(LLVM)/lit --succinct --verbose --param build=$(BUILD) tests/lit
+	WAVEKILN_BUILD=$(BUILD) $(PYTHON) -m pytest
+
+.PRECIOUS: $(CORPUS)/%.built
+$(CORPUS)/%.built:
+	tools/corpus/build-corpus $(CORPUS) --mcpu $(*D) --set $(*F)
+	touch $@
+
+piglit: $(TARGETS:%=piglit-on-%)
+
+piglit-all: $(ALL_TARGETS:%=piglit-on-%)
+
+RUN_PIGLIT = tools/corpus/run-piglit $(CORPUS)/$*/piglit --target $* --wavekiln $(WAVEKILN) \
+    --every $(EVERY) --set-aside tools/corpus/wrong-as-built.txt
+WITHOUT_ASSEMBLY := --set-aside tools/corpus/inline-assembly.txt
+
+piglit-on-%: packages-demo-test all $(CORPUS)/%/piglit.built
+	$(RUN_PIGLIT) --compiler llc
+	$(RUN_PIGLIT) $(WITHOUT_ASSEMBLY) --options='--verify'
+	$(RUN_PIGLIT) $(WITHOUT_ASSEMBLY) --options='--verify $(SPILL_LIMITS)'
+	$(RUN_PIGLIT) $(WITHOUT_ASSEMBLY) --device interp
+
+bench: $(TARGETS:%=bench-on-%)
+
+bench-on-%: packages-demo-test all $(foreach set,$(BENCH_SETS),$(CORPUS)/%/$(set).built)
+	tools/corpus/compare $(addprefix $(CORPUS)/$*/,$(BENCH_SETS)) --target $* \
+	    --wavekiln $(WAVEKILN) --every $(EVERY)
+
+lint: packages-demo-lint $(BUILD)/build.ninja
+	@$(LLVM)/clang-format --dry-run --Werror $(CXX_FILES)
+	@$(PYTHON) -m flake8 $(PYTHON_FILES)
+	@$(PYTHON) -m mypy $(filter-out tests/%,$(PYTHON_FILES))
+	$(LLVM)/run-clang-tidy -quiet -hide-progress -clang-tidy-binary $(LLVM)/clang-tidy -p $(BUILD)
+
+format: packages-lint
+	@$(LLVM)/clang-format -i $(CXX_FILES)
+
+clean:
+	rm -rf $(BUILD)
