@@ -33,9 +33,9 @@ uint64_t Segment::end() const {
   return objects_.empty() ? start_ : objects_.back().address + objects_.back().bytes.size();
 }
 
-// An object is no more aligned than was asked, so that a claim of more is caught.
+// Real programs count on an array being more aligned than its elements.
 uint64_t Segment::next_address(uint64_t alignment) const {
-  return align_up(end() + kGap, 2 * alignment) + alignment;
+  return align_up(end() + kGap, std::max(alignment, kGap));
 }
 
 uint64_t Segment::map(std::span<uint8_t> bytes, std::string name, Permission permission) {
