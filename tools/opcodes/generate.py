@@ -70,6 +70,7 @@ def before_gfx8_only() -> Iterator[str]:
     yield from (f"v_{name} v[0:1], v[0:1], v0" for name in ("lshl_b64", "lshr_b64", "ashr_i64"))
     yield from (f"v_{name}_i32 v0, vcc, v0, v0" for name in ("add", "sub", "subrev"))
     yield "buffer_wbinvl1_sc"
+    yield "v_cndmask_b32 v0, v0, v0, vcc"  # The later samples overfill the constant bus.
     for condition in "f lt eq le gt lg ge o u nge nlg ngt nle neq nlt tru".split():
         for prefix in ("v_cmps", "v_cmpsx"):
             yield f"{prefix}_{condition}_f32 vcc, v0, v0"
