@@ -264,6 +264,8 @@ class StaleSgprCopy : public Hazard {
   }
 
   void record_writes(const Step& step, const ScalarSet& copied) {
+    // A return address has landed by the time that the jump has.
+    if (step.op() == Op::s_swappc_b64 || step.op() == Op::s_call_b64) return;
     (is_valu(step) ? valu_wrote_ : salu_wrote_)
         .add(step.writes.scalar & copied & kNamedOrVcc, step);
   }
