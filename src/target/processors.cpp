@@ -11,6 +11,7 @@ using enum Feature;
 using Set = InstructionSet;
 
 constexpr uint32_t kKiB = 1024;
+constexpr unsigned kLongestHiddenTail = 6;
 
 constexpr Features kSinceGfx7{flat_addressing, flat_for_global, unaligned_global_access};
 constexpr Features kSinceGfx8 = kSinceGfx7 | Features{half_arithmetic, inverse_two_pi, sdwa, dpp};
@@ -85,6 +86,7 @@ constexpr Processor member(std::string_view name, uint8_t elf_mach, Processor fa
   std::ranges::copy(name, std::begin(family.name));
   family.elf_mach = elf_mach;
   family.features |= extra;
+  if (extra.has(fixed_sgpr_count_bug)) family.named_sgprs = kFixedSgprCount - kLongestHiddenTail;
   return family;
 }
 
@@ -107,7 +109,7 @@ constexpr std::array kProcessors{
     member("gfx902", 0x2d, gcn5(Set::gfx900)),
     member("gfx904", 0x2e, gcn5(Set::gfx904)),
     member("gfx906", 0x2f, gcn5(Set::gfx906), sramecc),
-    member("gfx908", 0x30, gcn5(Set::gfx908), {sramecc, agprs}),
+    member("gfx908", 0x30, gcn5(Set::gfx908), {sramecc, agprs, resultless_float_atomics}),
     member("gfx909", 0x31, gcn5(Set::gfx900)),
     member("gfx90a", 0x3f, cdna(Set::gfx90a, kCdna2), shift64_high_register_bug),
     member("gfx90c", 0x32, gcn5(Set::gfx900)),

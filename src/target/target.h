@@ -71,7 +71,8 @@ enum class Feature : uint8_t {
   l2_writeback,       // The L2 is not coherent with the host unless written back and invalidated.
   barrier_backs_off,  // s_barrier needs no drained counters.
   register_halves,    // Assembly names a 16-bit operand v0.l or v0.h.
-  // Errata.
+  resultless_float_atomics,  // Its floating-point global atomics cannot return the old value.
+                             // Errata.
   ds_negative_base_bug,
   mad64_overlap_bug,
   misaligned_lds_bug,
@@ -87,6 +88,9 @@ enum class Feature : uint8_t {
   shift64_high_register_bug,
 };
 using Features = EnumSet<Feature, uint64_t>;
+
+// What every kernel must declare under Feature::fixed_sgpr_count_bug.
+inline constexpr unsigned kFixedSgprCount = 96;
 
 // The values are those of the ELF header's flags.
 enum class Setting : uint8_t { unsupported, any, off, on };

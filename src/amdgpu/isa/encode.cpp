@@ -107,7 +107,7 @@ class BitWriter {
   if (is_short && instruction.encoding == Encoding::native) {
     writer.require(fits_native_encoding(instruction, target));
   }
-  writer.require(!is_promoted || !info(instruction.op).traits.has(Trait::has_constant_k));
+
   writer.start(frame_of(format, target),
                form.number + (is_promoted ? first_vop3_number(form.format, target) : 0));
   Fields(writer, instruction, target).transfer(format);
@@ -140,7 +140,8 @@ std::optional<unsigned> dual_number(Op op) {
   static constexpr auto kNumbers = [] {
     std::array<uint8_t, static_cast<size_t>(Op::count) + 1> numbers{};
     numbers.fill(UINT8_MAX);
-    for (size_t i = 0; i < kDualOpcodes.size(); ++i) numbers[static_cast<size_t>(kDualOpcodes[i])] = i;
+    for (size_t i = 0; i < kDualOpcodes.size(); ++i)
+      numbers[static_cast<size_t>(kDualOpcodes[i])] = i;
     return numbers;
   }();
   const unsigned number = kNumbers[static_cast<size_t>(op)];
@@ -154,7 +155,8 @@ bool is_encodable(const Instruction& instruction, const Target& target) {
 unsigned encode(std::span<const Instruction> code, const Target& target,
                 std::vector<uint32_t>& words) {
   const bool is_pair = code[0].encoding == Encoding::dual_x && code.size() > 1;
-  const BitWriter writer = is_pair ? write_dual(code[0], code[1], target) : write_single(code[0], target);
+  const BitWriter writer =
+      is_pair ? write_dual(code[0], code[1], target) : write_single(code[0], target);
   if (!writer.fits()) report_misfit(code, target);
   writer.append_to(words);
   return is_pair ? 2 : 1;

@@ -36,20 +36,27 @@ class Fields {
         src_(instruction.src),
         op_(info(instruction.op)),
         target_(target),
-        generation_(target.generation()) {}
+        generation_(target.generation()),
+        sources_(stated_sources(op_)) {}
 
   // `format` is VOP3 for an opcode that is promoted to it.
   void transfer(Format format) {
     switch (format) {
-      case Format::sop1: case Format::sop2: case Format::sopc: return scalar_alu();
+      case Format::sop1:
+      case Format::sop2:
+      case Format::sopc: return scalar_alu();
       case Format::sopk: return sopk();
       case Format::sopp: return immediate16();
       case Format::smem: return generation_ <= gfx7 ? smrd() : smem();
-      case Format::vop1: case Format::vop2: case Format::vopc: return short_valu(format);
+      case Format::vop1:
+      case Format::vop2:
+      case Format::vopc: return short_valu(format);
       case Format::vop3: return vop3();
       case Format::vop3p: return is_mfma(op_, target_) ? mfma() : vop3p();
       case Format::ds: return ds();
-      case Format::flat: case Format::global: case Format::scratch: return generation_ == gfx12 ? flat_gfx12() : flat();
+      case Format::flat:
+      case Format::global:
+      case Format::scratch: return generation_ == gfx12 ? flat_gfx12() : flat();
       case Format::mubuf: return generation_ == gfx12 ? buffer_gfx12() : buffer();
       case Format::pseudo: return io_.require(false);
     }
@@ -57,6 +64,7 @@ class Fields {
 
   // The sources of a half of a VOPD, which are laid out as in VOP2.
   void dual_sources(unsigned position) {
+    io_.require(instruction_.flags.empty() && (src_[0].modifiers | src_[1].modifiers).empty());
     io_.source(src_[0], position, 9);
     if (instruction_.op == Op::v_mov_b32) return io_.filler(0, position + 9, 8);
     io_.vector(second_short_source(), position + 9, Kind::vgpr);
@@ -75,7 +83,11 @@ class Fields {
   }
   void flag(Flag which, unsigned position) { member(instruction_.flags, which, position); }
   void source_modifiers(Modifier which, unsigned position) {
-    for (unsigned i = 0; i < 3; ++i) member(src_[i].modifiers, which, position + i);
+    for (unsigned i = 0; i < sources_; ++i) member(src_[i].modifiers, which, position + i);
+  }
+  void refuse_modifier(Modifier which) {
+    io_.require(!(dst_[0].modifiers | src_[0].modifiers | src_[1].modifiers | src_[2].modifiers)
+                     .has(which));
   }
   void cache_bit(CacheBits bit, unsigned position) {
     io_.part(instruction_.cache, std::countr_zero(unsigned{bit}), position, 1);
@@ -105,9 +117,8 @@ class Fields {
 
   void scalar_alu() {
     if (has(op_.dst[0])) io_.source(dst_[0], 16, 7);
-    const unsigned sources = stated_sources(op_);
-    if (sources > 0) io_.source(src_[0], 0, 8);
-    if (sources > 1) io_.source(second_short_source(), 8, 8);
+    if (sources_ > 0) io_.source(src_[0], 0, 8);
+    if (sources_ > 1) io_.source(second_short_source(), 8, 8);
     if (requests_message(instruction_.op)) io_.bits(instruction_.offset, 0, 8);
     if (instruction_.op == Op::s_set_gpr_idx_on) io_.bits(instruction_.offset, 8, 8);
   }
@@ -147,11 +158,11 @@ class Fields {
     } else {
       Operand offset = src_[1] ? src_[1] : Operand::literal(dwords);
       io_.source(offset, 0, 8);
-      if (offset.kind != Kind::literal) {
+      if (offset.kind == Kind::sgpr) {
         src_[1] = offset;
         return;
       }
-      io_.require(generation_ == gfx7);
+      io_.require(offset.kind == Kind::literal && generation_ == gfx7);
       dwords = offset.value;
     }
     instruction_.offset = static_cast<int32_t>(dwords * 4);
@@ -243,7 +254,7 @@ class Fields {
     short_vector(src_[0], op_.src[0], 32);
     dpp(0, 32);
     if (is_dpp8(instruction_.encoding)) return;
-    for (unsigned i = 0; i < 2; ++i) {
+    for (unsigned i = 0; i < std::min(sources_, 2U); ++i) {
       member(src_[i].modifiers, Modifier::neg, 52 + 2 * i);
       member(src_[i].modifiers, Modifier::abs, 53 + 2 * i);
     }
@@ -298,6 +309,7 @@ class Fields {
       sdwa_select(dst_[0], 40);
       flag(Flag::sdwa_sext, 43);
       flag(Flag::sdwa_preserve, 44);
+      io_.require(!instruction_.flags.has_all({Flag::sdwa_sext, Flag::sdwa_preserve}));
       flag(Flag::clamp, 45);
       if (generation_ >= gfx9) output_modifier(46);
     } else if (generation_ == gfx8) {
@@ -315,18 +327,29 @@ class Fields {
   }
 
   void long_sources() {
-    const unsigned sources = stated_sources(op_);
     if (is_dpp(instruction_.encoding)) {
       io_.vector(src_[0], 64, Kind::vgpr);
       dpp(32, 64);
     }
     for (unsigned i = is_dpp(instruction_.encoding) ? 1 : 0; i < 3; ++i) {
-      i < sources ? io_.source(src_[i], 32 + 9 * i, 9) : io_.filler(0, 32 + 9 * i, 9);
+      i < sources_ ? io_.source(src_[i], 32 + 9 * i, 9) : io_.filler(0, 32 + 9 * i, 9);
     }
     if (!target_.has(Feature::vop3_literal)) io_.require(!io_.has_literal());
   }
 
+  // The lane permutations use the first two of these bits as flags.
+  void half_selects() {
+    const bool permutes = op_.traits.has(Trait::permutes_lanes);
+    const bool selects_accumulator =
+        instruction_.op == Op::v_fmac_f16 || selects_result_byte(instruction_.op);
+    const unsigned count = permutes ? std::min(sources_, 2U) : selects_accumulator ? 3 : sources_;
+    for (unsigned i = 0; i < count; ++i) member(src_[i].modifiers, Modifier::op_sel, 11 + i);
+    if (!permutes && op_.format != Format::vopc && has(op_.dst[0]))
+      member(dst_[0].modifiers, Modifier::op_sel, 14);
+  }
+
   void vop3() {
+    io_.require(!op_.traits.has(Trait::has_constant_k) && instruction_.op != Op::v_pk_fmac_f16);
     if (op_.dst[0] == OperandType::lane_mask || op_.traits.has(Trait::scalar_result)) {
       has_stated_result(op_, target_) ? io_.source(dst_[0], 0, 8) : io_.filler(kExec, 0, 8);
     } else {
@@ -336,18 +359,14 @@ class Fields {
 
     const bool has_carry = op_.dst[1] == OperandType::lane_mask;
     if (generation_ >= gfx8 || !has_carry) flag(Flag::clamp, generation_ >= gfx8 ? 15 : 11);
-    if (has_carry) {
-      io_.source(dst_[1], 8, 7);
-    } else if (generation_ >= gfx9) {
-      source_modifiers(Modifier::op_sel, 11);
-      member(dst_[0].modifiers, Modifier::op_sel, 14);
-    }
+    if (has_carry) io_.source(dst_[1], 8, 7);
+    has_carry || generation_ < gfx9 ? refuse_modifier(Modifier::op_sel) : half_selects();
     if (is_bitop3(instruction_.op)) {
       io_.part(instruction_.offset, 0, 61, 3);
       io_.part(instruction_.offset, 3, 8, 3);
       return io_.part(instruction_.offset, 6, 59, 2);
     }
-    if (!has_carry) source_modifiers(Modifier::abs, 8);
+    has_carry ? refuse_modifier(Modifier::abs) : source_modifiers(Modifier::abs, 8);
     output_modifier(59);
     source_modifiers(Modifier::neg, 61);
   }
@@ -384,6 +403,10 @@ class Fields {
   }
 
   // Vector memory.
+
+  void check_result() {
+    io_.require(!returns_data(instruction_) || can_return_data(instruction_.op, target_));
+  }
 
   Kind data_file(unsigned position) {
     return register_file(dst_[0].kind == Kind::agpr || src_[1].kind == Kind::agpr, position);
@@ -435,7 +458,8 @@ class Fields {
     cache_bit(kGlc, generation_ == gfx11 ? 14 : 16);
     cache_bit(kSlc, generation_ == gfx11 ? 15 : 17);
     if (generation_ >= gfx10) cache_bit(kDlc, offset_width);
-    if (target_.has(Feature::unified_vgpr_file)) cache_bit(kSc1, 25);
+    if (target_.has(Feature::scope_cache_bits)) cache_bit(kSc1, 25);
+    check_result();
     const Kind file = data_file(55);
     vector_if(flat_scalar_address(), src_[0], 32);
     vector_if(has(op_.src[1]), src_[1], 40, file);
@@ -449,7 +473,7 @@ class Fields {
 
   void flat_gfx12() {
     cache_policy_gfx12();
-    optional_scalar(src_[2], 0, null_code());
+    has(op_.src[2]) ? optional_scalar(src_[2], 0, null_code()) : io_.filler(null_code(), 0, 7);
     vector_if(returns_data(instruction_), dst_[0], 32);
     vector_if(has(op_.src[1]), src_[1], 55);
     const bool is_scratch = op_.format == Format::scratch;
@@ -466,15 +490,21 @@ class Fields {
 
   void buffer() {
     cache_bit(kGlc, 14);
-    if (generation_ >= gfx10) cache_bit(kDlc, generation_ == gfx11 ? 13 : 15);
-    if (target_.has(Feature::unified_vgpr_file)) cache_bit(kSc1, 15);
+    const bool is_atomic = op_.traits.has_all({Trait::loads, Trait::stores});
+    if (generation_ == gfx11 || (generation_ == gfx10 && !is_atomic))
+      cache_bit(kDlc, generation_ == gfx11 ? 13 : 15);
+    if (target_.has(Feature::scope_cache_bits)) cache_bit(kSc1, 15);
     if (!has(op_.src[2])) return;
-    cache_bit(kSlc, generation_ == gfx11 ? 12 : generation_ == gfx8 || generation_ == gfx9 ? 17 : 54);
+    cache_bit(kSlc, generation_ == gfx11                         ? 12
+                    : generation_ == gfx8 || generation_ == gfx9 ? 17
+                                                                 : 54);
     io_.bits(instruction_.offset, 0, 12);
     flag(Flag::offen, generation_ == gfx11 ? 54 : 12);
     flag(Flag::idxen, generation_ == gfx11 ? 55 : 13);
-    generation_ <= gfx7 ? flag(Flag::addr64, 15) : io_.require(!instruction_.flags.has(Flag::addr64));
+    generation_ <= gfx7 ? flag(Flag::addr64, 15)
+                        : io_.require(!instruction_.flags.has(Flag::addr64));
     vector_if(has_buffer_address(instruction_), src_[0], 32);
+    check_result();
     buffer_data(40, data_file(55));
     io_.tuple(src_[2], 48, 5, 4);
     src_[3] = buffer_offset(src_[3], target_);
@@ -502,6 +532,7 @@ class Fields {
   const OpInfo& op_;
   const Target& target_;
   Generation generation_;
+  unsigned sources_;
 };
 
 }  // namespace wk::isa

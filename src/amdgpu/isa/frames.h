@@ -95,10 +95,10 @@ inline constexpr unsigned kDualYShift = 17;
 
 // By number.
 inline constexpr std::array kDualOpcodes{
-    Op::v_fmac_f32, Op::v_fmaak_f32, Op::v_fmamk_f32, Op::v_mul_f32, Op::v_add_f32, Op::v_sub_f32,
-    Op::v_subrev_f32, Op::v_mul_dx9_zero_f32, Op::v_mov_b32, Op::v_cndmask_b32, Op::v_max_f32,
-    Op::v_min_f32, Op::v_dot2acc_f32_f16, Op::none, Op::none, Op::none, Op::v_add_nc_u32,
-    Op::v_lshlrev_b32, Op::v_and_b32};
+    Op::v_fmac_f32, Op::v_fmaak_f32,  Op::v_fmamk_f32,        Op::v_mul_f32, Op::v_add_f32,
+    Op::v_sub_f32,  Op::v_subrev_f32, Op::v_mul_dx9_zero_f32, Op::v_mov_b32, Op::v_cndmask_b32,
+    Op::v_max_f32,  Op::v_min_f32,    Op::v_dot2acc_f32_f16,  Op::none,      Op::none,
+    Op::none,       Op::v_add_nc_u32, Op::v_lshlrev_b32,      Op::v_and_b32};
 
 // What a source field holds besides scalar registers and inline constants.
 enum SourceCode : uint16_t {
@@ -114,19 +114,32 @@ enum SourceCode : uint16_t {
 // From our number of a scalar register to the target's, or kInvalidCode if it has no such register.
 inline unsigned scalar_code(unsigned number, const Target& target) {
   using enum Generation;
-  if (number < target.processor().named_sgprs) return number;
+  if (number < 102) return number;
   const Generation generation = target.generation();
-  const auto code_if = [](bool exists, unsigned code) { return exists ? code : unsigned{kInvalidCode}; };
+  if (number < (generation >= gfx10 ? 106U : generation <= gfx7 ? 104U : 102U)) return number;
+  const auto code_if = [](bool exists, unsigned code) {
+    return exists ? code : unsigned{kInvalidCode};
+  };
   switch (number) {
-    case kVcc: case kVccHi: case kExec: case kExecHi: case kVccz: case kExecz: case kScc: return number;
+    case kVcc:
+    case kVccHi:
+    case kExec:
+    case kExecHi:
+    case kVccz:
+    case kExecz:
+    case kScc: return number;
     case kM0: return generation >= gfx11 ? kNull : kM0;
     case kNull: return code_if(generation >= gfx10, generation >= gfx11 ? kM0 : kNull);
-    case kFlatScratch: case kFlatScratchHi:
-      return code_if(generation >= gfx7 && generation <= gfx9, (generation == gfx7 ? 104 : 102) + number % 2);
-    case kXnackMask: case kXnackMaskHi:
-      return code_if(generation == gfx8 || generation == gfx9, 104 + number % 2);
-    case kSharedBase: case kSharedLimit: case kPrivateBase: case kPrivateLimit:
-      return code_if(generation >= gfx9, number);
+    case kFlatScratch:
+    case kFlatScratchHi:
+      return code_if(generation >= gfx7 && generation <= gfx9,
+                     (generation == gfx7 ? 104 : 102) + number % 2);
+    case kXnackMask:
+    case kXnackMaskHi: return code_if(generation == gfx8 || generation == gfx9, 104 + number % 2);
+    case kSharedBase:
+    case kSharedLimit:
+    case kPrivateBase:
+    case kPrivateLimit: return code_if(generation >= gfx9, number);
     default:
       // Before gfx9 there are twelve trap temporaries, not sixteen, and they start later.
       const unsigned code = generation >= gfx9 ? number : number + 4;

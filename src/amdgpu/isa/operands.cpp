@@ -10,8 +10,8 @@ using Kind = Operand::Kind;
 void set_size(Operand& operand, OperandType type, const Target& target) {
   if (!operand) return;
   const bool is_narrow_constant = type == OperandType::v2f32 || dwords_of(type, target) > 2;
-  const bool is_one_word =
-      operand.kind == Kind::literal || (operand.kind == Kind::inline_constant && is_narrow_constant);
+  const bool is_one_word = operand.kind == Kind::literal ||
+                           (operand.kind == Kind::inline_constant && is_narrow_constant);
   operand.dwords = is_one_word ? 1 : dwords_of(type, target);
 }
 
@@ -19,7 +19,9 @@ void set_size(Operand& operand, OperandType type, const Target& target) {
 // once in each half-wave and 16-bit results unpacked; gfx12 does neither.
 void resize_wmma(Instruction& instruction, const Target& target) {
   using enum Op;
-  const auto halve = [](Operand& operand) { operand.dwords = divide_up<unsigned>(operand.dwords, 2); };
+  const auto halve = [](Operand& operand) {
+    operand.dwords = divide_up<unsigned>(operand.dwords, 2);
+  };
   const auto halve_factors = [&] { std::for_each_n(instruction.src.begin(), 2, halve); };
   const auto halve_sums = [&] {
     halve(instruction.dst[0]);
@@ -94,7 +96,7 @@ bool fits_native_encoding(const Instruction& instruction, const Target& target) 
       instruction.op == Op::v_writelane_b32) {
     return true;
   }
-  if (format != Format::vop1 && instruction.src[1].kind != Kind::vgpr) return false;
+  if (op.src[1] != OperandType::none && instruction.src[1].kind != Kind::vgpr) return false;
 
   // From gfx11 on, the top bit of a 16-bit operand's register number selects the half.
   const bool has_halves = target.generation() >= Generation::gfx11;

@@ -42,6 +42,13 @@ inline bool returns_data(const Instruction& instruction) {
   return op.dst[0] != OperandType::none && (!on_request || (instruction.cache & kGlc) != 0);
 }
 
+inline bool can_return_data(Op op, const Target& target) {
+  using enum Op;
+  const bool adds_floats = op == global_atomic_add_f32 || op == global_atomic_pk_add_f16 ||
+                           op == buffer_atomic_add_f32 || op == buffer_atomic_pk_add_f16;
+  return !adds_floats || !target.has(Feature::resultless_float_atomics);
+}
+
 inline bool has_buffer_address(const Instruction& instruction) {
   return instruction.flags.has_any({Flag::offen, Flag::idxen, Flag::addr64});
 }
@@ -57,6 +64,10 @@ inline bool is_mfma(const OpInfo& op, const Target& target) {
 }
 
 constexpr bool is_bitop3(Op op) { return op == Op::v_bitop3_b32 || op == Op::v_bitop3_b16; }
+// These choose a byte of their result with the op_sel of the accumulator and of the destination.
+constexpr bool selects_result_byte(Op op) {
+  return op == Op::v_cvt_sr_fp8_f32 || op == Op::v_cvt_sr_bf8_f32;
+}
 constexpr bool requests_message(Op op) {
   return op == Op::s_sendmsg_rtn_b32 || op == Op::s_sendmsg_rtn_b64;
 }

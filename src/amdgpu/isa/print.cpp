@@ -33,10 +33,14 @@ void append_registers(std::string_view file, unsigned first, unsigned dwords, st
 
 void append_scalar(unsigned number, unsigned dwords, std::string& text) {
   if (number < kVcc) return append_registers("s", number, dwords, text);
-  if (number >= kTtmp0 && number < kM0) return append_registers("ttmp", number - kTtmp0, dwords, text);
+  if (number >= kTtmp0 && number < kM0)
+    return append_registers("ttmp", number - kTtmp0, dwords, text);
   const unsigned pair = number & ~1U;
   if (!is_special_pair(pair)) return append(text, "{}", special_register_name(number));
-  append(text, "{}{}", special_register_name(pair), dwords > 1 ? "" : number == pair ? "_lo" : "_hi");
+  append(text, "{}{}", special_register_name(pair),
+         number != pair ? "_hi"
+         : dwords == 2  ? ""
+                        : "_lo");
 }
 
 void append_inline_constant(Operand operand, OperandType type, std::string& text) {
@@ -44,8 +48,9 @@ void append_inline_constant(Operand operand, OperandType type, std::string& text
     return append(text, "{}", static_cast<int32_t>(constant_bits(operand, OperandType::b32)));
   }
   const bool is_double = type == OperandType::f64 || type == OperandType::b64;
-  text += is_double && operand.value == kInlineInverseTwoPi ? "0.15915494309189532"
-                                                            : nth_word(kInlineFloats, operand.value - kInlineHalf);
+  text += is_double && operand.value == kInlineInverseTwoPi
+              ? "0.15915494309189532"
+              : nth_word(kInlineFloats, operand.value - kInlineHalf);
 }
 
 bool append_waitcnt(int32_t bits, Generation generation, std::string& text) {
@@ -121,7 +126,8 @@ class TextWriter {
   Value list(std::string_view name, Value packed, unsigned count, unsigned bits) {
     if (!packed) return packed;
     append(options_, " {}:[", name);
-    for (unsigned i = 0; i < count; ++i) append(options_, "{},", *packed >> (i * bits) & low_bits(bits));
+    for (unsigned i = 0; i < count; ++i)
+      append(options_, "{},", *packed >> (i * bits) & low_bits(bits));
     options_.back() = ']';
     return packed;
   }
@@ -148,12 +154,14 @@ class TextWriter {
       case Kind::agpr: append_registers("a", operand.value, operand.dwords, text_); break;
       case Kind::vgpr:
         append_registers("v", operand.value, operand.dwords, text_);
-        if (style.shows_half && is_16_bit(type)) text_ += operand.modifiers.has(Modifier::op_sel) ? ".h" : ".l";
+        if (style.shows_half && is_16_bit(type))
+          text_ += operand.modifiers.has(Modifier::op_sel) ? ".h" : ".l";
         break;
       case Kind::inline_constant: append_inline_constant(operand, type, text_); break;
       case Kind::literal:
-        !style.is_always_literal && looks_inline(operand.value, type) ? append(text_, "lit({:#x})", operand.value)
-                                                                      : append(text_, "{:#x}", operand.value);
+        !style.is_always_literal&& looks_inline(operand.value, type)
+            ? append(text_, "lit({:#x})", operand.value)
+            : append(text_, "{:#x}", operand.value);
         break;
       case Kind::sgpr_temp: append_registers("%s", operand.value, operand.dwords, text_); break;
       case Kind::vgpr_temp: append_registers("%v", operand.value, operand.dwords, text_); break;
@@ -178,13 +186,16 @@ std::string_view encoding_suffix(const Instruction& instruction, const Target& t
   }
   if (format >= Format::vop3) return "";
   if (instruction.encoding == Encoding::vop3) return "_e64";
-  const bool has_one_form =
-      op.traits.has_any({Trait::has_constant_k, Trait::scalar_result, Trait::swaps, Trait::permutes_lanes}) ||
-      op.src[0] == OperandType::none || instruction.op == Op::v_writelane_b32 || instruction.op == Op::v_accvgpr_mov_b32;
+  const bool has_one_form = op.traits.has_any({Trait::has_constant_k, Trait::scalar_result,
+                                               Trait::swaps, Trait::permutes_lanes}) ||
+                            op.src[0] == OperandType::none ||
+                            instruction.op == Op::v_writelane_b32 ||
+                            instruction.op == Op::v_accvgpr_mov_b32;
   return has_one_form ? "" : "_e32";
 }
 
-void print_one(Instruction instruction, const Target& target, const OperandNames& names, std::string& text) {
+void print_one(Instruction instruction, const Target& target, const OperandNames& names,
+               std::string& text) {
   const std::string_view name = mnemonic(instruction.op, target);
   is_dual(instruction.encoding) ? append(text, "v_dual_{}", name.substr(2))
                                 : append(text, "{}{}", name, encoding_suffix(instruction, target));

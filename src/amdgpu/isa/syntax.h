@@ -95,8 +95,10 @@ class Syntax {
     if (op_.format == Format::ds) return ds();
     if (op_.format == Format::mubuf) return buffer();
     if (op_.format != Format::pseudo) return flat();
-    for (Operand& operand : dst_) if (operand) io_.operand(operand, OperandType::b32, {});
-    for (Operand& operand : src_) if (operand) io_.operand(operand, OperandType::b32, {});
+    for (Operand& operand : dst_)
+      if (operand) io_.operand(operand, OperandType::b32, {});
+    for (Operand& operand : src_)
+      if (operand) io_.operand(operand, OperandType::b32, {});
     number("offset", instruction_.offset);
   }
 
@@ -107,9 +109,15 @@ class Syntax {
   static Value unless(int32_t value, int32_t usual) { return value == usual ? Value() : value; }
   static bool has(OperandType type) { return type != OperandType::none; }
 
-  void result(unsigned i, OperandStyle style = {}) { dst_[i] = io_.operand(dst_[i], op_.dst[i], style); }
-  void source(unsigned i, OperandStyle style = {}) { src_[i] = io_.operand(src_[i], op_.src[i], style); }
-  void immediate(ImmediateStyle style) { instruction_.offset = io_.immediate(instruction_.offset, style); }
+  void result(unsigned i, OperandStyle style = {}) {
+    dst_[i] = io_.operand(dst_[i], op_.dst[i], style);
+  }
+  void source(unsigned i, OperandStyle style = {}) {
+    src_[i] = io_.operand(src_[i], op_.src[i], style);
+  }
+  void immediate(ImmediateStyle style) {
+    instruction_.offset = io_.immediate(instruction_.offset, style);
+  }
   void flag(std::string_view name, Flag which) {
     instruction_.flags.set(which, io_.flag(name, instruction_.flags.has(which)));
   }
@@ -119,7 +127,8 @@ class Syntax {
   // An option for some bits of Instruction::offset.
   void offset_part(std::string_view name, unsigned first, unsigned width, int32_t usual = 0) {
     const auto mask = static_cast<int32_t>(low_bits(width));
-    const int32_t value = io_.number(name, unless(instruction_.offset >> first & mask, usual)).value_or(usual);
+    const int32_t value =
+        io_.number(name, unless(instruction_.offset >> first & mask, usual)).value_or(usual);
     io_.require(value >= 0 && value <= mask, name);
     instruction_.offset |= value << first;
   }
@@ -141,10 +150,18 @@ class Syntax {
     switch (instruction_.op) {
       case Op::s_waitcnt: return ImmediateStyle::waitcnt;
       case Op::s_delay_alu: return ImmediateStyle::delay;
-      case Op::s_waitcnt_depctr: case Op::s_wait_loadcnt_dscnt: case Op::s_wait_storecnt_dscnt: return ImmediateStyle::hexadecimal;
-      case Op::s_endpgm: case Op::s_endpgm_saved: case Op::s_barrier: case Op::s_wakeup: case Op::s_icache_inv:
-      case Op::s_ttracedata: case Op::s_code_end: case Op::s_wait_idle: case Op::s_set_gpr_idx_off:
-        return ImmediateStyle::omitted_if_zero;
+      case Op::s_waitcnt_depctr:
+      case Op::s_wait_loadcnt_dscnt:
+      case Op::s_wait_storecnt_dscnt: return ImmediateStyle::hexadecimal;
+      case Op::s_endpgm:
+      case Op::s_endpgm_saved:
+      case Op::s_barrier:
+      case Op::s_wakeup:
+      case Op::s_icache_inv:
+      case Op::s_ttracedata:
+      case Op::s_code_end:
+      case Op::s_wait_idle:
+      case Op::s_set_gpr_idx_off: return ImmediateStyle::omitted_if_zero;
       default: return ImmediateStyle::decimal;
     }
   }
@@ -175,7 +192,8 @@ class Syntax {
       number("offset", instruction_.offset);
     } else {
       const int32_t unit = generation_ <= gfx7 ? 4 : 1;
-      const int64_t bytes = int64_t{unit} * io_.immediate(instruction_.offset / unit, ImmediateStyle::hexadecimal);
+      const int64_t bytes =
+          int64_t{unit} * io_.immediate(instruction_.offset / unit, ImmediateStyle::hexadecimal);
       io_.require(fits_signed(bytes, 32), "offset");
       instruction_.offset = static_cast<int32_t>(bytes);
     }
@@ -184,12 +202,25 @@ class Syntax {
 
   // Vector ALU.
 
+  // Without this syntax, the 32-bit encodings could not reach a high half.
+  bool names_halves() const {
+    if (target_.has(Feature::register_halves)) return true;
+    if (instruction_.op == Op::v_mov_b16 || instruction_.op == Op::v_swap_b16) return true;
+    const Modifiers modifiers =
+        dst_[0].modifiers | src_[0].modifiers | src_[1].modifiers | src_[2].modifiers;
+    return generation_ >= gfx11 && !is_long() && modifiers.has(Modifier::op_sel);
+  }
+
+  bool is_long() const {
+    return asks_for_vop3(instruction_.encoding) ||
+           format_on(instruction_.op, target_) == Format::vop3;
+  }
+
   void vector_alu() {
     const Encoding encoding = instruction_.encoding;
     const bool is_vop3p = op_.format == Format::vop3p;
-    const OperandStyle style{
-        .shows_modifiers = !is_vop3p || op_.traits.has(Trait::mixed_precision),
-        .shows_half = target_.has(Feature::register_halves) && !is_vop3p};
+    const OperandStyle style{.shows_modifiers = !is_vop3p || op_.traits.has(Trait::mixed_precision),
+                             .shows_half = !is_vop3p && names_halves()};
     if (has_stated_result(op_, target_)) result(0, style);
     if (op_.dst[1] == OperandType::lane_mask) result(1);
     sources(style);
@@ -198,7 +229,7 @@ class Syntax {
     if (is_bitop3(instruction_.op)) offset_part("bitop3", 0, 8);
     if (is_vop3p) {
       packed_options();
-    } else if (asks_for_vop3(encoding) || format_on(instruction_.op, target_) == Format::vop3) {
+    } else if (is_long()) {
       half_options();
     }
     flag("clamp", Flag::clamp);
@@ -211,7 +242,8 @@ class Syntax {
   void modifier_list(std::string_view name, Modifier modifier, std::span<Operand* const> operands,
                      int32_t usual = 0, int32_t forced = 0) {
     int32_t bits = forced;
-    for (size_t i = 0; i < operands.size(); ++i) bits |= int32_t{operands[i]->modifiers.has(modifier)} << i;
+    for (size_t i = 0; i < operands.size(); ++i)
+      bits |= int32_t{operands[i]->modifiers.has(modifier)} << i;
     bits = io_.list(name, unless(bits, usual), operands.size(), 1).value_or(usual) & ~forced;
     for (size_t i = 0; i < operands.size(); ++i) {
       if ((bits >> i & 1) != 0) operands[i]->modifiers |= modifier;
@@ -219,12 +251,20 @@ class Syntax {
   }
 
   void half_options() {
-    std::array<Operand*, 4> operands{};
-    const bool is_fp8_result = op_.traits.has(Trait::accumulates) && !op_.traits.has(Trait::permutes_lanes) &&
-                               op_.format == Format::vop3 && generation_ == gfx9;
-    unsigned count = op_.traits.has(Trait::permutes_lanes) ? 2 : is_fp8_result ? 3 : stated_sources(op_);
-    for (unsigned i = 0; i < count; ++i) operands[i] = &src_[i];
-    if (!op_.traits.has(Trait::permutes_lanes) && op_.format != Format::vopc) operands[count++] = dst_.data();
+    const bool selects_byte = selects_result_byte(instruction_.op);
+    if (selects_byte && generation_ == gfx12) {
+      Modifiers& low = src_[2].modifiers;
+      Modifiers& high = dst_[0].modifiers;
+      int32_t byte = (low.has(Modifier::op_sel) ? 1 : 0) + (high.has(Modifier::op_sel) ? 2 : 0);
+      number("byte_sel", byte);
+      io_.require(byte >= 0 && byte < 4, "byte_sel");
+      low.set(Modifier::op_sel, byte % 2 == 1);
+      return high.set(Modifier::op_sel, byte >= 2);
+    }
+    const bool permutes = op_.traits.has(Trait::permutes_lanes);
+    std::array<Operand*, 4> operands{src_.data(), &src_[1], &src_[2]};
+    unsigned count = permutes ? 2 : selects_byte ? 3 : stated_sources(op_);
+    if (!permutes && op_.format != Format::vopc) operands[count++] = dst_.data();
     modifier_list("op_sel", Modifier::op_sel, std::span(operands).first(count));
   }
 
@@ -245,9 +285,11 @@ class Syntax {
   void mfma_options() {
     offset_part("cbsz", 0, 3);
     offset_part("abid", 3, 4);
-    const bool is_f64 = instruction_.op == Op::v_mfma_f64_16x16x4_f64 || instruction_.op == Op::v_mfma_f64_4x4x4_4b_f64;
+    const bool is_f64 = instruction_.op == Op::v_mfma_f64_16x16x4_f64 ||
+                        instruction_.op == Op::v_mfma_f64_4x4x4_4b_f64;
     if (is_f64 && target_.processor().instruction_set != InstructionSet::gfx90a) {
-      instruction_.offset |= io_.list("neg", unless(instruction_.offset >> 7, 0), 3, 1).value_or(0) << 7;
+      instruction_.offset |= io_.list("neg", unless(instruction_.offset >> 7, 0), 3, 1).value_or(0)
+                             << 7;
     } else {
       offset_part("blgp", 7, 3);
     }
@@ -257,7 +299,8 @@ class Syntax {
     Flags& flags = instruction_.flags;
     const bool twice = flags.has(Flag::omod_mul2);
     const bool fourfold = flags.has(Flag::omod_mul4);
-    const Value factor = io_.word("mul", twice != fourfold ? Value(fourfold ? 2 : 1) : Value(), "1 2 4");
+    const Value factor =
+        io_.word("mul", twice != fourfold ? Value(fourfold ? 2 : 1) : Value(), "1 2 4");
     const Value divisor = io_.word("div", twice && fourfold ? Value(1) : Value(), "1 2");
     flags.set(Flag::omod_mul2, factor == 1 || divisor == 1);
     flags.set(Flag::omod_mul4, factor == 2 || divisor == 1);
@@ -274,7 +317,8 @@ class Syntax {
       Flags& flags = instruction_.flags;
       sdwa_select("dst_sel", dst_[0]);
       const int32_t held = flags.has(Flag::sdwa_preserve) ? 2 : flags.has(Flag::sdwa_sext) ? 1 : 0;
-      const int32_t unused = io_.word("dst_unused", held, "UNUSED_PAD UNUSED_SEXT UNUSED_PRESERVE").value_or(2);
+      const int32_t unused =
+          io_.word("dst_unused", held, "UNUSED_PAD UNUSED_SEXT UNUSED_PRESERVE").value_or(2);
       flags.set(Flag::sdwa_sext, unused == 1);
       flags.set(Flag::sdwa_preserve, unused == 2);
     }
@@ -294,7 +338,8 @@ class Syntax {
     // The codes from `code` on take the arguments from `first` to `last`.
     const auto pattern = [&](std::string_view name, int32_t code, int32_t first, int32_t last) {
       const int32_t argument = held - code + first;
-      const Value given = io_.number(name, argument >= first && argument <= last ? argument : Value());
+      const Value given =
+          io_.number(name, argument >= first && argument <= last ? argument : Value());
       if (given >= first && given <= last) found = code + given.value_or(0) - first;
     };
     pattern("row_shl", 0x101, 1, 15);
@@ -342,21 +387,24 @@ class Syntax {
     cache_bit(has_scopes ? "sc0" : "glc", kGlc);
     cache_bit(has_scopes ? "nt" : "slc", kSlc);
     if (generation_ >= gfx10) cache_bit("dlc", kDlc);
-    if (target_.has(Feature::unified_vgpr_file)) cache_bit(has_scopes ? "sc1" : "scc", kSc1);
+    if (has_scopes) cache_bit("sc1", kSc1);
   }
 
   std::string_view temporal_hints(bool is_system_scope) const {
     if (op_.traits.has_all({Trait::loads, Trait::stores})) {
-      return "TH_ATOMIC_RT TH_ATOMIC_RETURN TH_ATOMIC_NT TH_ATOMIC_NT_RETURN TH_ATOMIC_CASCADE_RT 5 TH_ATOMIC_CASCADE_NT 7";
+      return "TH_ATOMIC_RT TH_ATOMIC_RETURN TH_ATOMIC_NT TH_ATOMIC_NT_RETURN TH_ATOMIC_CASCADE_RT "
+             "5 TH_ATOMIC_CASCADE_NT 7";
     }
     if (op_.traits.has(Trait::stores)) {
-      return is_system_scope
-                 ? "TH_STORE_RT TH_STORE_NT TH_STORE_HT TH_STORE_BYPASS TH_STORE_NT_RT TH_STORE_RT_NT TH_STORE_NT_HT TH_STORE_NT_WB"
-                 : "TH_STORE_RT TH_STORE_NT TH_STORE_HT TH_STORE_WB TH_STORE_NT_RT TH_STORE_RT_NT TH_STORE_NT_HT TH_STORE_NT_WB";
+      return is_system_scope ? "TH_STORE_RT TH_STORE_NT TH_STORE_HT TH_STORE_BYPASS TH_STORE_NT_RT "
+                               "TH_STORE_RT_NT TH_STORE_NT_HT TH_STORE_NT_WB"
+                             : "TH_STORE_RT TH_STORE_NT TH_STORE_HT TH_STORE_WB TH_STORE_NT_RT "
+                               "TH_STORE_RT_NT TH_STORE_NT_HT TH_STORE_NT_WB";
     }
-    return is_system_scope
-               ? "TH_LOAD_RT TH_LOAD_NT TH_LOAD_HT TH_LOAD_BYPASS TH_LOAD_NT_RT TH_LOAD_RT_NT TH_LOAD_NT_HT 7"
-               : "TH_LOAD_RT TH_LOAD_NT TH_LOAD_HT TH_LOAD_LU TH_LOAD_NT_RT TH_LOAD_RT_NT TH_LOAD_NT_HT 7";
+    return is_system_scope ? "TH_LOAD_RT TH_LOAD_NT TH_LOAD_HT TH_LOAD_BYPASS TH_LOAD_NT_RT "
+                             "TH_LOAD_RT_NT TH_LOAD_NT_HT 7"
+                           : "TH_LOAD_RT TH_LOAD_NT TH_LOAD_HT TH_LOAD_LU TH_LOAD_NT_RT "
+                             "TH_LOAD_RT_NT TH_LOAD_NT_HT 7";
   }
 
   void cache_policy_gfx12() {
@@ -364,7 +412,8 @@ class Syntax {
     // The hint's name depends on the scope, which is written after it.
     const int32_t held_scope = instruction_.cache >> kScopeShift;
     const int32_t scope = io_.word("scope", {}, kScopes).value_or(held_scope);
-    const int32_t hint = io_.word("th", unless(instruction_.cache & 7, 0), temporal_hints(scope == 3)).value_or(0);
+    const int32_t hint =
+        io_.word("th", unless(instruction_.cache & 7, 0), temporal_hints(scope == 3)).value_or(0);
     io_.word("scope", unless(scope, 0), kScopes);
     instruction_.cache = hint | scope << kScopeShift;
   }

@@ -1,0 +1,96 @@
+#include "amdgpu/isa/codec.h"
+
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+#include "amdgpu/isa/constants.h"
+#include "llvm_tools.h"
+#include "samples.h"
+#include "support/error.h"
+
+namespace wk::test {
+namespace {
+
+using namespace isa;
+
+std::string text_of(const Sample& sample, const Target& target) {
+  std::string text;
+  print(sample, target, text);
+  return text;
+}
+
+std::vector<uint32_t> words_of(const Sample& sample, const Target& target) {
+  std::vector<uint32_t> words;
+  encode(sample, target, words);
+  return words;
+}
+
+std::string hex(const std::vector<uint32_t>& words) {
+  return fmt::format("{:08x}", fmt::join(words, " "));
+}
+
+bool same(const Instruction& a, const Instruction& b) {
+  return a.op == b.op && a.encoding == b.encoding && a.cache == b.cache && a.flags == b.flags &&
+         a.offset == b.offset && a.dst == b.dst && a.src == b.src;
+}
+
+// Returns the lines that llvm-mc refuses. Those that it takes must give our words.
+std::vector<std::string> compare_with_llvm_mc(const std::vector<Sample>& samples,
+                                              const Target& target) {
+  std::vector<std::string> lines;
+  lines.reserve(samples.size());
+  for (const Sample& sample : samples) lines.push_back(text_of(sample, target));
+  const auto expected = assemble_lines(lines, target);
+  std::vector<std::string> refused;
+  for (size_t i = 0; i < samples.size(); ++i) {
+    if (expected[i].empty()) {
+      refused.push_back(lines[i]);
+    } else {
+      EXPECT_EQ(hex(words_of(samples[i], target)), hex(expected[i])) << lines[i];
+    }
+  }
+  return refused;
+}
+
+class Codec : public testing::TestWithParam<Target> {
+ protected:
+  static std::vector<Sample> valid_samples() {
+    std::vector<Sample> samples = sample_of_every_opcode(GetParam());
+    for (const Sample& sample : sample_of_every_encoding(GetParam())) samples.push_back(sample);
+    return samples;
+  }
+};
+
+TEST_P(Codec, DecodingUndoesEncoding) {
+  for (const Sample& sample : valid_samples()) {
+    const std::vector<uint32_t> words = words_of(sample, GetParam());
+    const Decoded decoded = decode(words, GetParam());
+    EXPECT_EQ(decoded.dwords, words.size()) << text_of(sample, GetParam());
+    EXPECT_TRUE(same(decoded.instruction, sample[0])) << text_of(sample, GetParam());
+    EXPECT_TRUE(sample.size() == 1 || same(decoded.dual_y, sample[1]))
+        << text_of(sample, GetParam());
+    EXPECT_EQ(decode(std::span(words).first(words.size() - 1), GetParam()).dwords, 0);
+  }
+}
+
+TEST_P(Codec, LlvmMcAgreesOnEveryOpcodeAndEncoding) {
+  for (const std::string& line : compare_with_llvm_mc(valid_samples(), GetParam())) {
+    // On gfx12 it knows the opcodes that exist only for register halves, but not by default.
+    if (GetParam().has(Feature::register_halves) || line.find(".l") == std::string::npos) {
+      ADD_FAILURE() << "llvm-mc refuses " << line;
+    }
+  }
+}
+
+TEST_P(Codec, LlvmMcAgreesOnRandomOperandsAndModifiers) {
+  std::vector<Sample> mutants = mutate(sample_of_every_opcode(GetParam()), 6, GetParam());
+  for (const Sample& sample : mutate(sample_of_every_encoding(GetParam()), 40, GetParam()))
+    mutants.push_back(sample);
+  EXPECT_LT(compare_with_llvm_mc(mutants, GetParam()).size(), mutants.size() / 2);
+}
+
+INSTANTIATE_TEST_SUITE_P(Targets, Codec, testing::ValuesIn(representative_targets()),
+                         target_test_name);
+
+}  // namespace
+}  // namespace wk::test
