@@ -61,13 +61,12 @@ piglit-all: $(ALL_TARGETS:%=piglit-on-%)
 
 RUN_PIGLIT = tools/corpus/run-piglit $(CORPUS)/$*/piglit --target $* --wavekiln $(WAVEKILN) \
     --every $(EVERY) --set-aside tools/corpus/wrong-as-built.txt
-WITHOUT_ASSEMBLY := --set-aside tools/corpus/inline-assembly.txt
 
 piglit-on-%: packages-demo-test all $(CORPUS)/%/piglit.built
 	$(RUN_PIGLIT) --compiler llc
-	$(RUN_PIGLIT) $(WITHOUT_ASSEMBLY) --options='--verify'
-	$(RUN_PIGLIT) $(WITHOUT_ASSEMBLY) --options='--verify $(SPILL_LIMITS)'
-	$(RUN_PIGLIT) $(WITHOUT_ASSEMBLY) --device interp
+	$(RUN_PIGLIT) --options='--verify'
+	$(RUN_PIGLIT) --options='--verify $(SPILL_LIMITS)'
+	$(RUN_PIGLIT) --device interp --set-aside tools/corpus/inline-assembly.txt
 
 bench: $(TARGETS:%=bench-on-%)
 

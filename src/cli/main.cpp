@@ -44,7 +44,7 @@ std::string output_path(const CommandLine& line) {
     write_file(path, compilation.output);
     std::fputs(compilation.report.c_str(), path == "-" ? stderr : stdout);
   } else if (line.command != Command::check) {
-    if (line.command == Command::opt) fail({}, "no pass is built in");
+    if (line.command == Command::opt) driver::run_passes(module, line.passes, line.compile);
     write_file(path, llvm::write_text(module));
   }
   if (std::fflush(stdout) != 0) fail({}, "cannot write the report");

@@ -1,1 +1,1 @@
-wavekiln_component(USES device amdgpu/object llvm)
+wavekiln_component(USES device amdgpu/object llvm opt)

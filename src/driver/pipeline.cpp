@@ -6,6 +6,7 @@
 #include "ir/verify.h"
 #include "llvm/reader.h"
 #include "llvm/writer.h"
+#include "opt/pipeline.h"
 
 namespace wk::driver {
 namespace {
@@ -74,8 +75,15 @@ Target choose_target(const ir::Module& module, const CompileOptions& options) {
   return Target::parse(id.empty() ? "gfx1100" : id, features);
 }
 
+void run_passes(ir::Module& module, std::span<const std::string> passes,
+                const CompileOptions& options) {
+  const Target target = choose_target(module, options);
+  for (const std::string& pass : passes) opt::run_pass(pass, module, target);
+}
+
 Compilation compile(ir::Module& module, const CompileOptions& options) {
   const Target target = choose_target(module, options);
+  if (options.optimization > 0) opt::optimize(module, target);
   if (options.output == OutputKind::llvm) return {.output = llvm::write_text(module)};
   const amdgpu::Program program = generate_code(module, target, options);
   return {write_program(program, options.output), options.report ? report(program) : ""};

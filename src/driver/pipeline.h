@@ -17,6 +17,9 @@ ir::Module read_module(const Source& source);
 // The options' target; without one, the module's own; without that, gfx1100.
 Target choose_target(const ir::Module& module, const CompileOptions& options);
 
+void run_passes(ir::Module& module, std::span<const std::string> passes,
+                const CompileOptions& options);
+
 struct Compilation {
   std::string output;
   std::string report;  // A table of each kernel's resources, if it was asked for.

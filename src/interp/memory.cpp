@@ -10,6 +10,7 @@ namespace {
 
 constexpr uint8_t kJunk = 0xcb;
 constexpr uint64_t kGap = 256;
+constexpr uint64_t kReadGranule = 16;
 constexpr uint64_t kBufferAlignment = 4096;
 constexpr uint64_t kSegmentNull = 0xffffffff;  // What a null flat pointer becomes.
 
@@ -68,13 +69,19 @@ uint8_t* Segment::access(uint64_t address, uint64_t size, Permission permission)
   if (object == nullptr)
     fault("a {} of {} bytes at {} address {:#x} is in no object", verb, size, name_, address);
   const uint64_t offset = address - object->address;
-  if (offset > object->bytes.size() || size > object->bytes.size() - offset) {
+  const uint64_t limit =
+      align_up(object->bytes.size(), permission == Permission::read ? kReadGranule : 1);
+  if (offset > limit || size > limit - offset) {
     fault("a {} of {} bytes at offset {} is outside {}, which has {} bytes", verb, size, offset,
           object->name, object->bytes.size());
   }
   if (permission > object->permission)
     fault("{} is constant, so it cannot be written", object->name);
-  return object->bytes.data() + offset;
+  if (offset + size <= object->bytes.size()) return object->bytes.data() + offset;
+  overrun_.assign(size, kJunk);
+  std::ranges::copy(object->bytes.subspan(std::min(offset, object->bytes.size())),
+                    overrun_.begin());
+  return overrun_.data();
 }
 
 void Segment::release_from(uint64_t address) {

@@ -30,7 +30,8 @@ class Segment {
   uint64_t allocate(uint64_t size, uint64_t alignment, std::string name,
                     Permission permission = Permission::write);
 
-  // The bytes of an access, which must lie inside one object.
+  // The bytes of an access, which must lie inside one object. But a read may go on to the next
+  // multiple of 16 bytes, as that of a three-element vector does, and gets junk from there.
   uint8_t* access(uint64_t address, uint64_t size, Permission permission);
   std::span<uint8_t> object_at(uint64_t address) { return preceding(address)->bytes; }
 
@@ -57,6 +58,7 @@ class Segment {
   uint64_t capacity_;  // For the objects that it owns.
   uint64_t allocated_ = 0;
   std::vector<Object> objects_;
+  std::vector<uint8_t> overrun_;  // The last such read.
 };
 
 }  // namespace wk::interp

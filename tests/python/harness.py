@@ -11,7 +11,7 @@ PROJECT = Path(__file__).resolve().parents[2]
 BUILD = PROJECT / os.environ.get("WAVEKILN_BUILD", "build")
 WAVEKILN = BUILD / "bin/wavekiln"
 LLVM = Path("/usr/lib/llvm-22/bin")
-LLVM_TESTS = PROJECT.parent / "shared/llvm-tests"
+LLVM_TESTS = Path(os.environ.get("WAVEKILN_LLVM_TESTS", PROJECT.parent / "shared/llvm-tests"))
 
 needs_llvm_tests = pytest.mark.skipif(
     not LLVM_TESTS.is_dir(), reason="LLVM's test inputs are not in ../shared/llvm-tests"

@@ -1,0 +1,16 @@
+// The passes over the IR, and the order in which they run before code generation.
+#pragma once
+
+#include <string_view>
+
+#include "ir/module.h"
+#include "target/target.h"
+
+namespace wk::opt {
+
+void optimize(ir::Module& module, const Target& target);
+
+// An unknown name is an error in the command line.
+void run_pass(std::string_view name, ir::Module& module, const Target& target);
+
+}  // namespace wk::opt
