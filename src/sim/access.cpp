@@ -65,6 +65,15 @@ T read_as(const uint8_t* place) {
   return value;
 }
 
+template <size_t kDwords>
+void gather(const Footprint& access, Row* result) {
+  for (const unsigned lane : LanesOf(access.lanes)) {
+    const auto words = read_as<std::array<uint32_t, kDwords>>(access.places[lane]);
+#pragma GCC unroll 4
+    for (size_t dword = 0; dword < kDwords; ++dword) result[dword][lane] = words[dword];
+  }
+}
+
 // Returns the bits that changed.
 template <class T>
 uint32_t replace(uint8_t* place, T value) {
@@ -76,9 +85,10 @@ uint32_t replace(uint8_t* place, T value) {
 }  // namespace
 
 // NOLINTNEXTLINE(*-member-init): the arrays are large, and written before they are read.
-Access::Access(Wave& wave, const Step& step, unsigned bytes)
+Access::Access(Wave& wave, const Step& step, uint64_t lanes, unsigned bytes)
     : wave_(wave), operation_(step.memory) {
   footprint_.step = &step;
+  footprint_.lanes = lanes;
   footprint_.bytes = bytes;
 }
 
@@ -138,6 +148,7 @@ void Access::in_scratch(unsigned lane, uint32_t address) {
 }
 
 void Access::read_zeros(uint64_t lanes) {
+  footprint_.lanes |= lanes;
   for (const unsigned lane : LanesOf(lanes)) {
     padded_[lane].fill(0);
     place(lane, padded_[lane].data());
@@ -155,11 +166,8 @@ void Access::perform(const Row* data, const Row* second, Row* result) {
 }
 
 void Access::load(Row* result) const {
-  for (size_t dword = 0; dword < footprint_.bytes / 4; ++dword) {
-    for (const unsigned lane : LanesOf(footprint_.lanes)) {
-      result[dword][lane] = read_as<uint32_t>(footprint_.places[lane] + 4 * dword);
-    }
-  }
+  constexpr std::array kByWidth{gather<1>, gather<2>, gather<3>, gather<4>};
+  kByWidth[footprint_.bytes / 4 - 1](footprint_, result);
 }
 
 void Access::load_narrow(Row& result) const {
@@ -212,14 +220,11 @@ void Access::update(const Row* first, const Row* second, Row* result) {
 void Access::record() {
   const Step& step = *footprint_.step;
   if (step.format == isa::Format::scratch) return;
-  footprint_.lowest = footprint_.highest = footprint_.places[std::countr_zero(footprint_.lanes)];
-  for (const unsigned lane : LanesOf(footprint_.lanes)) {
-    footprint_.lowest = std::min<const uint8_t*>(footprint_.lowest, footprint_.places[lane]);
-    footprint_.highest = std::max<const uint8_t*>(footprint_.highest, footprint_.places[lane]);
-  }
+
   wave_.barrier.check(wave_.index, footprint_, wave_.counters);
 
   if (!footprint_.reach.lds && !footprint_.writes()) return;
+  if (footprint_.reach.memory) footprint_.find_bounds();
   footprint_.ticket = wave_.counters.next_ticket();
   const size_t slot = wave_.accesses_recorded++ % kRecentAccesses;
   if (slot == wave_.recent_accesses.size()) {
@@ -235,7 +240,8 @@ void read_scalar_memory(const Wave& wave, uint64_t address, std::span<uint8_t> r
   const unsigned present = check_bounds(request, region, std::min(request.bytes, 4U));
   const std::span<const uint8_t> source = region.bytes.subspan(address - region.address, present);
   for (const Footprint& access : wave.recent_accesses) {
-    if (access.writes() && access.lane_within(source.data(), source.data() + present)) {
+    if (access.reach.memory && access.writes() &&
+        access.lane_within(source.data(), source.data() + present)) {
       conflict(*access.step,
                "a scalar load reads what a vector store wrote, which its cache does not see");
     }

@@ -11,9 +11,9 @@ namespace wk::sim {
 
 class Access {
  public:
-  Access(Wave& wave, const Step& step, unsigned bytes);
+  Access(Wave& wave, const Step& step, uint64_t lanes, unsigned bytes);
 
-  // One of these for each lane that takes part.
+  // One of these for each of the lanes.
   void in_global(unsigned lane, uint64_t address) {
     if (!try_window(lane, address, global_)) enter_global(lane, address);
   }
@@ -21,7 +21,7 @@ class Access {
     if (!try_window(lane, address, lds_)) enter_lds(lane, address);
   }
   void in_scratch(unsigned lane, uint32_t address);
-  // These lanes take part, but touch no memory.
+  // These lanes take part too, but touch no memory.
   void read_zeros(uint64_t lanes);
 
   // The rows hold the data to store, an atomic's second operand, and the result if one is wanted.
@@ -45,10 +45,7 @@ class Access {
     place(lane, window.data + (address - window.start));
     return true;
   }
-  void place(unsigned lane, uint8_t* bytes) {
-    footprint_.places[lane] = bytes;
-    footprint_.lanes |= uint64_t{1} << lane;
-  }
+  void place(unsigned lane, uint8_t* bytes) { footprint_.places[lane] = bytes; }
   void enter_global(unsigned lane, uint64_t address);
   void enter_lds(unsigned lane, uint32_t address);
   Window enter(unsigned lane, uint64_t address, const Region& region, unsigned alignment);

@@ -23,7 +23,7 @@ void Barrier::open_if_complete() {
   arriving_.clear();
 }
 
-void Barrier::check_closely(unsigned wave, const Footprint& access, const WaitCounters& counters) {
+void Barrier::check_closely(unsigned wave, Footprint& access, const WaitCounters& counters) {
   // Having waited by now, the wave may be telling the others so.
   if (access.writes()) {
     std::erase_if(unfinished_, [&](const Unfinished& earlier) {
@@ -33,6 +33,7 @@ void Barrier::check_closely(unsigned wave, const Footprint& access, const WaitCo
   // Cache bits mark an atomic or volatile load, which may race.
   if (!access.writes() && access.step->instruction.cache != 0) return;
 
+  access.find_bounds();
   for (const auto& [other_wave, earlier] : unfinished_) {
     if (other_wave == wave || earlier.step->memory.kind == access.step->memory.kind) continue;
     if (!access.lane_within(earlier.lowest, earlier.highest + earlier.bytes)) continue;

@@ -19,13 +19,14 @@ class Barrier {
   // Comes before the wave's signal.
   void leave_unfinished(unsigned wave, const Footprint& access) {
     arriving_.push_back({wave, access});
+    arriving_.back().access.find_bounds();
   }
   // Returns whether the wave is the first to arrive.
   bool signal(unsigned wave);
   bool lets_pass(unsigned wave) const { return !has_lane(arrived_, wave); }
 
   // Faults if the access races with one that another wave left unfinished at the last barrier.
-  void check(unsigned wave, const Footprint& access, const WaitCounters& counters) {
+  void check(unsigned wave, Footprint& access, const WaitCounters& counters) {
     if (!unfinished_.empty()) check_closely(wave, access, counters);
   }
 
@@ -36,7 +37,7 @@ class Barrier {
   };
 
   void open_if_complete();
-  void check_closely(unsigned wave, const Footprint& access, const WaitCounters& counters);
+  void check_closely(unsigned wave, Footprint& access, const WaitCounters& counters);
 
   uint64_t members_ = 0;
   uint64_t arrived_ = 0;

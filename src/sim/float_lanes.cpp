@@ -22,11 +22,11 @@ constexpr auto kSame = [](auto a) { return a; };
 constexpr auto kReverseSubtract = [](auto a, auto b) { return b - a; };
 constexpr auto kFma = [](auto a, auto b, auto c) { return std::fma(a, b, c); };
 
-WK_WITH_HOST_FMA void run_fma_f32(const Batch& batch) {
-  run_lanes<decltype(kFma), f32, f32, f32, f32>(batch, std::make_index_sequence<3>());
+WK_WITH_HOST_FMA void run_fma_f32(const LaneArguments& arguments) {
+  run_lanes<decltype(kFma), f32, f32, f32, f32>(arguments, std::make_index_sequence<3>());
 }
-WK_WITH_HOST_FMA void run_fma_f64(const Batch& batch) {
-  run_lanes<decltype(kFma), f64, f64, f64, f64>(batch, std::make_index_sequence<3>());
+WK_WITH_HOST_FMA void run_fma_f64(const LaneArguments& arguments) {
+  run_lanes<decltype(kFma), f64, f64, f64, f64>(arguments, std::make_index_sequence<3>());
 }
 constexpr LaneOperation fused(Number type, LaneOperation::Function run) {
   return {.run = run, .result = type, .sources = {type, type, type}};

@@ -1,6 +1,7 @@
 // The bytes that one vector access touched.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>
@@ -12,7 +13,14 @@ namespace wk::sim {
 
 // Places are the host's, which tells all memories apart.
 struct Footprint {
-  // The first of `lanes` that touches a byte from `start` up to `end`.
+  void find_bounds() {
+    lowest = highest = places[std::countr_zero(lanes)];
+    for (const unsigned lane : LanesOf(lanes)) {
+      lowest = std::min<const uint8_t*>(lowest, places[lane]);
+      highest = std::max<const uint8_t*>(highest, places[lane]);
+    }
+  }
+  // The first of `lanes` that touches a byte from `start` up to `end`. It needs the bounds.
   std::optional<unsigned> lane_within(const uint8_t* start, const uint8_t* end) const {
     if (start >= highest + bytes || end <= lowest) return std::nullopt;
     for (const unsigned lane : LanesOf(lanes)) {

@@ -10,15 +10,12 @@
 
 namespace wk::sim {
 
-// Lanes are computed this many at a time, active or not, so that the host can vectorize.
-constexpr unsigned kBatchLanes = 32;
-
 // A 64-bit value takes two rows, and a flag is a row of zeros and ones.
-struct Batch {
+struct LaneArguments {
   std::array<const Row*, 4> sources;
   Row* result;
   Row* flags;
-  unsigned first_lane;
+  Batches batches;
   uint32_t setting;  // Step::setting
   bool signalling_nans_win;
 };
@@ -26,7 +23,7 @@ struct Batch {
 enum class Number : uint8_t { none, flag, int16, int32, int64, f16, f32, f64 };
 
 struct LaneOperation {
-  using Function = void (*)(const Batch&);
+  using Function = void (*)(const LaneArguments&);
   enum class Denormals : uint8_t { by_mode, flushed, inputs_kept };
 
   constexpr LaneOperation with(Denormals rule) const {

@@ -6,13 +6,6 @@
 #include <cstddef>
 #include <cstdint>
 
-// Before a loop over lanes: rows may be the same, but no lane touches another.
-#ifdef __clang__
-#define WK_INDEPENDENT_ITERATIONS
-#else
-#define WK_INDEPENDENT_ITERATIONS _Pragma("GCC ivdep")
-#endif
-
 namespace wk::sim {
 
 constexpr unsigned kMaxLanes = 64;
@@ -36,6 +29,56 @@ class LanesOf {
 
  private:
   uint64_t mask_;
+};
+
+// The runs of 32 lanes that hold any lane of a mask. Loops visit all their lanes, active or not,
+// so that the host can vectorize.
+class Batches {
+ public:
+  explicit Batches(uint64_t mask = 0)
+      : first_(static_cast<uint32_t>(mask) != 0 ? 0 : kLanes),
+        end_(mask >> kLanes != 0 ? kMaxLanes : kLanes) {}
+
+  // `visit` may read and write the same rows, but only in its own lane.
+  [[gnu::always_inline]] void each_lane(auto visit) const {
+    for (size_t first = first_; first < end_; first += kLanes) each_in(first, visit);
+  }
+  // Also passes the lane's bit of `mask`.
+  void each_lane(uint64_t mask, auto visit) const {
+    for (size_t first = first_; first < end_; first += kLanes) {
+      const uint32_t bits = mask >> first;
+      each_in(first, [&](size_t lane) { visit(lane, (bits & kLaneBits[lane]) != 0); });
+    }
+  }
+  // `flags` holds zeros and ones.
+  uint64_t mask_of(const Row& flags) const {
+    uint64_t mask = 0;
+    for (size_t first = first_; first < end_; first += kLanes) {
+      uint32_t bits = 0;
+      each_in(first, [&](size_t lane) { bits |= -flags[lane] & kLaneBits[lane]; });
+      mask |= uint64_t{bits} << first;
+    }
+    return mask;
+  }
+
+ private:
+  static constexpr unsigned kLanes = 32;
+  // A table vectorizes where a shift would not.
+  static constexpr Row kLaneBits = [] {
+    Row bits{};
+    for (unsigned lane = 0; lane < kMaxLanes; ++lane) bits[lane] = 1U << lane % kLanes;
+    return bits;
+  }();
+
+  [[gnu::always_inline]] static void each_in(size_t first, auto visit) {
+#ifndef __clang__
+#pragma GCC ivdep
+#endif
+    for (size_t i = 0; i < kLanes; ++i) visit(first + i);
+  }
+
+  size_t first_;
+  size_t end_;
 };
 
 }  // namespace wk::sim

@@ -50,13 +50,13 @@ inline double widen_half(uint16_t bits) {
 }
 
 template <class T>
-auto load_lane(const Batch& batch, const Row* rows, size_t lane) {
+auto load_lane(const LaneArguments& arguments, const Row* rows, size_t lane) {
   if constexpr (std::is_same_v<T, Setting>) {
-    return batch.setting;
+    return arguments.setting;
   } else if constexpr (std::is_same_v<T, LaneNumber>) {
     return static_cast<u32>(lane);
   } else if constexpr (std::is_same_v<T, SignallingNansWin>) {
-    return batch.signalling_nans_win;
+    return arguments.signalling_nans_win;
   } else if constexpr (std::is_same_v<T, f16>) {
     return widen_half(rows[0][lane]);
   } else if constexpr (sizeof(T) == 8) {
@@ -72,45 +72,44 @@ auto load_lane(const Batch& batch, const Row* rows, size_t lane) {
 }
 
 template <class T, class Value>
-void store_lane(const Batch& batch, size_t lane, Value value) {
+void store_lane(const LaneArguments& arguments, size_t lane, Value value) {
   if constexpr (requires { value.flag; }) {
-    store_lane<T>(batch, lane, value.value);
-    store_lane<bool>(batch, lane, value.flag);
+    store_lane<T>(arguments, lane, value.value);
+    store_lane<bool>(arguments, lane, value.flag);
   } else if constexpr (std::is_same_v<T, bool>) {
-    (*batch.flags)[lane] = value ? 1 : 0;
+    (*arguments.flags)[lane] = value ? 1 : 0;
   } else if constexpr (std::is_same_v<T, f16>) {
-    batch.result[0][lane] = to_half(value);
+    arguments.result[0][lane] = to_half(value);
   } else if constexpr (sizeof(T) == 8) {
     const auto bits = std::bit_cast<u64>(static_cast<T>(value));
-    batch.result[0][lane] = bits;
-    batch.result[1][lane] = bits >> 32;
+    arguments.result[0][lane] = bits;
+    arguments.result[1][lane] = bits >> 32;
   } else if constexpr (sizeof(T) == 4) {
-    batch.result[0][lane] = std::bit_cast<u32>(static_cast<T>(value));
+    arguments.result[0][lane] = std::bit_cast<u32>(static_cast<T>(value));
   } else {
-    batch.result[0][lane] = static_cast<u16>(value);
+    arguments.result[0][lane] = static_cast<u16>(value);
   }
 }
 
 template <class Function, class Result, class... Sources, size_t... kIndices>
-[[gnu::always_inline]] inline void run_lanes(const Batch& shared,
+[[gnu::always_inline]] inline void run_lanes(const LaneArguments& shared,
                                              std::index_sequence<kIndices...> /*indices*/) {
-  const Batch batch = shared;  // No store can change a copy.
-  WK_INDEPENDENT_ITERATIONS
-  for (size_t i = 0; i < kBatchLanes; ++i) {
-    const size_t lane = batch.first_lane + i;
-    store_lane<Result>(batch, lane,
-                       Function()(load_lane<Sources>(batch, batch.sources[kIndices], lane)...));
-  }
+  const LaneArguments arguments = shared;  // No store can change a copy.
+  arguments.batches.each_lane([&](size_t lane) {
+    store_lane<Result>(
+        arguments, lane,
+        Function()(load_lane<Sources>(arguments, arguments.sources[kIndices], lane)...));
+  });
 }
 
 template <class Function, class Result, class... Sources>
-void run_batch(const Batch& batch) {
-  run_lanes<Function, Result, Sources...>(batch, std::index_sequence_for<Sources...>());
+void run_function(const LaneArguments& arguments) {
+  run_lanes<Function, Result, Sources...>(arguments, std::index_sequence_for<Sources...>());
 }
 
 template <class Result, class... Sources, class Function>
 constexpr LaneOperation lanewise(Function /*function*/) {
-  return {.run = run_batch<Function, Result, Sources...>,
+  return {.run = run_function<Function, Result, Sources...>,
           .result = number_of<Result>(),
           .sources = {number_of<Sources>()...}};
 }

@@ -103,7 +103,7 @@ void locate_in_lds(Wave& wave, const Step& step, uint32_t offset, Access& access
 
 void access_lds(Wave& wave, const Step& step) {
   const isa::Instruction& instruction = step.instruction;
-  Access access(wave, step, step.memory.bytes);
+  Access access(wave, step, wave.exec(), step.memory.bytes);
   locate_in_lds(wave, step, instruction.offset, access);
   access.perform(rows_if_any(wave, instruction.src[1]), rows_if_any(wave, instruction.src[2]),
                  rows_if_any(wave, instruction.dst[0]));
@@ -114,8 +114,8 @@ void access_lds(Wave& wave, const Step& step) {
 void access_lds_twice(Wave& wave, const Step& step) {
   const isa::Instruction& instruction = step.instruction;
   const unsigned bytes = step.memory.bytes;
-  Access first(wave, step, bytes);
-  Access second(wave, step, bytes);
+  Access first(wave, step, wave.exec(), bytes);
+  Access second(wave, step, wave.exec(), bytes);
   locate_in_lds(wave, step, (instruction.offset & 0xff) * step.setting, first);
   locate_in_lds(wave, step, (instruction.offset >> 8 & 0xff) * step.setting, second);
 
@@ -133,7 +133,7 @@ void access_lds_twice(Wave& wave, const Step& step) {
 }
 
 void access_lds_by_lane(Wave& wave, const Step& step) {
-  Access access(wave, step, step.memory.bytes);
+  Access access(wave, step, wave.exec(), step.memory.bytes);
   const uint32_t base = (wave.sgprs[isa::kM0] & 0xffff) + step.instruction.offset;
   for (const unsigned lane : LanesOf(wave.exec())) access.in_lds(lane, base + 4 * lane);
   finish(wave, step, access);
@@ -141,7 +141,7 @@ void access_lds_by_lane(Wave& wave, const Step& step) {
 
 // Adds or subtracts the number of active lanes once, and tells them all the old value.
 void count_lanes_in_lds(Wave& wave, const Step& step) {
-  Access access(wave, step, step.memory.bytes);
+  Access access(wave, step, wave.exec() != 0 ? 1 : 0, step.memory.bytes);
   if (wave.exec() != 0) access.in_lds(0, (wave.sgprs[isa::kM0] & 0xffff) + step.instruction.offset);
   Row count{static_cast<uint32_t>(std::popcount(wave.exec()))};
   access.perform(&count, nullptr, &count);
@@ -167,7 +167,7 @@ void require_flat_scratch(const Wave& wave, unsigned lane) {
 void access_flat(Wave& wave, const Step& step) {
   const Row* address = address_rows(wave, step);
   const int64_t offset = step.instruction.offset;
-  Access access(wave, step, step.memory.bytes);
+  Access access(wave, step, wave.exec(), step.memory.bytes);
   for (const unsigned lane : LanesOf(wave.exec())) {
     const uint32_t low = address[0][lane];
     const uint32_t high = address[1][lane];
@@ -188,7 +188,7 @@ void access_global(Wave& wave, const Step& step) {
   const Row& high = step.instruction.src[0].dwords == 2 ? address[1] : kZeros[0];
   const uint64_t base = wave.read(step, 2) + step.instruction.offset;
   const uint32_t lane_stride = step.setting;
-  Access access(wave, step, step.memory.bytes);
+  Access access(wave, step, wave.exec(), step.memory.bytes);
   for (const unsigned lane : LanesOf(wave.exec())) {
     access.in_global(lane, base + join(address[0][lane] + lane * lane_stride, high[lane]));
   }
@@ -205,7 +205,7 @@ void access_scratch(Wave& wave, const Step& step) {
       generation == Generation::gfx11 && instruction.src[0] && instruction.src[2];
   if (wave.exec() != 0) require_flat_scratch(wave, wave.first_active_lane());
 
-  Access access(wave, step, step.memory.bytes);
+  Access access(wave, step, wave.exec(), step.memory.bytes);
   for (const unsigned lane : LanesOf(wave.exec())) {
     if (generation < Generation::gfx12 && static_cast<int32_t>(offsets[lane] | scalar) < 0) {
       lane_fault(lane, "a register in a scratch address is negative");
@@ -225,7 +225,7 @@ void access_buffer_scratch(Wave& wave, const Step& step, uint64_t base) {
   const uint64_t frame = base - wave.scratch_address;
   const bool has_offsets = step.instruction.flags.has(Flag::offen);
   const Row& offsets = has_offsets ? *address_rows(wave, step) : kZeros[0];
-  Access access(wave, step, step.memory.bytes);
+  Access access(wave, step, wave.exec(), step.memory.bytes);
   for (const unsigned lane : LanesOf(wave.exec())) {
     require_scratch(wave, lane);
     if (frame % (4 * wave.size) != 0 || frame / wave.size > wave.scratch.size()) {
@@ -290,7 +290,7 @@ void access_buffer(Wave& wave, const Step& step) {
 
   const unsigned parts = lanes_in_range[0] == lanes_in_range[bytes / unit - 1] ? 1 : bytes / unit;
   for (unsigned part = 0; part < parts; ++part) {
-    Access access(wave, step, bytes / parts);
+    Access access(wave, step, lanes_in_range[part], bytes / parts);
     for (const unsigned lane : LanesOf(lanes_in_range[part]))
       access.in_global(lane, addresses[lane] + 4 * part);
     if (instruction.dst[0]) access.read_zeros(wave.exec() & ~lanes_in_range[part]);

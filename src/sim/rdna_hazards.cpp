@@ -289,6 +289,8 @@ class RewrittenLaneMask final : public StaleSgprCopy {
       record_writes(step, masks_);
     }
     masks_ &= ~step.writes.scalar;
+    // LLVM does not follow this hazard into a call, or out of one.
+    if (step.op() == Op::s_swappc_b64 || step.op() == Op::s_setpc_b64) masks_.reset();
   }
 
  private:

@@ -22,20 +22,6 @@ using isa::Trait;
 using Denormals = LaneOperation::Denormals;
 using Rows = std::array<Row, 2>;
 
-constexpr uint32_t kAllOfBatch = UINT32_MAX;
-
-// Each lane's bit within its batch. A table vectorizes where a shift would not.
-constexpr Row kLaneBits = [] {
-  Row bits{};
-  for (unsigned lane = 0; lane < kMaxLanes; ++lane) bits[lane] = 1U << lane % kBatchLanes;
-  return bits;
-}();
-
-void for_batch(size_t first, auto visit) {
-  WK_INDEPENDENT_ITERATIONS
-  for (size_t i = 0; i < kBatchLanes; ++i) visit(first + i);
-}
-
 bool is_float(Number type) { return type >= Number::f16; }
 bool is_16_bit(Number type) { return type == Number::int16 || type == Number::f16; }
 unsigned dwords_of(Number type) { return type == Number::int64 || type == Number::f64 ? 2 : 1; }
@@ -52,17 +38,17 @@ Field field_of(SdwaSelect select) {
   return kFields[static_cast<size_t>(select)];
 }
 
-void flush_denormals(Number type, Row* rows, size_t first) {
+void flush_denormals(Number type, Row* rows, Batches batches) {
   const uint32_t exponent = type == Number::f16   ? 0x7c00
                             : type == Number::f32 ? 0x7f800000
                                                   : 0x7ff00000;
   const uint32_t sign = sign_bit(type);
   Row& top = rows[dwords_of(type) - 1];
   if (type == Number::f64)
-    for_batch(first,
-              [&](size_t lane) { rows[0][lane] &= (top[lane] & exponent) == 0 ? 0 : UINT32_MAX; });
-  for_batch(first,
-            [&](size_t lane) { top[lane] &= (top[lane] & exponent) == 0 ? sign : UINT32_MAX; });
+    batches.each_lane(
+        [&](size_t lane) { rows[0][lane] &= (top[lane] & exponent) == 0 ? 0 : UINT32_MAX; });
+  batches.each_lane(
+      [&](size_t lane) { top[lane] &= (top[lane] & exponent) == 0 ? sign : UINT32_MAX; });
 }
 
 // Makes the host round as MODE says.
@@ -77,8 +63,8 @@ class Rounding {
   ~Rounding() { std::fesetround(FE_TONEAREST); }
 };
 
-// The result of one instruction, before it is written. Both halves of a VOPD, and both batches of
-// a wave64, read their sources first.
+// The result of one instruction, before it is written. Both halves of a VOPD read their sources
+// first.
 class Evaluation {
  public:
   // NOLINTNEXTLINE(*-member-init): the rows are large, and written before they are read.
@@ -89,11 +75,9 @@ class Evaluation {
         operation_(step.lane_operation),
         lanes_(lanes) {
     if (step.is_dpp()) lanes_ = apply_dpp(wave, step, moved_.data());
-    for (size_t first = 0; first < wave.size; first += kBatchLanes) {
-      if (batch_mask(first) == 0) continue;
-      compute(first, false, result_.data());
-      if (operation_.is_packed) compute_high_part(first);
-    }
+    batches_ = Batches(lanes_);
+    compute(false, result_.data());
+    if (operation_.is_packed) compute_high_part();
   }
 
   void write() const {
@@ -104,9 +88,7 @@ class Evaluation {
       if (step_.has(Trait::writes_exec)) wave_.set_exec(mask);
       return;
     }
-    for (size_t first = 0; first < wave_.size; first += kBatchLanes) {
-      if (batch_mask(first) != 0) write_batch(first, wave_.rows(result));
-    }
+    write_rows(wave_.rows(result));
     if (instruction_.dst[1]) wave_.write(instruction_.dst[1], flags());
   }
 
@@ -120,67 +102,64 @@ class Evaluation {
   }
 
  private:
-  uint32_t batch_mask(size_t first) const { return lanes_ >> first; }
-
-  void compute(size_t first, bool is_high_part, Row* result) {
-    Batch batch{.result = result,
-                .flags = &flags_,
-                .first_lane = static_cast<unsigned>(first),
-                .setting = step_.setting,
-                .signalling_nans_win = (wave_.mode.bits & Mode::kIeee) != 0 &&
-                                       wave_.target.generation() < Generation::gfx12};
-    for (size_t i = 0; i < batch.sources.size() && operation_.sources[i] != Number::none; ++i) {
-      batch.sources[i] = fetch(i, first, is_high_part);
+  void compute(bool is_high_part, Row* result) {
+    LaneArguments arguments{.result = result,
+                            .flags = &flags_,
+                            .batches = batches_,
+                            .setting = step_.setting,
+                            .signalling_nans_win = (wave_.mode.bits & Mode::kIeee) != 0 &&
+                                                   wave_.target.generation() < Generation::gfx12};
+    for (size_t i = 0; i < arguments.sources.size() && operation_.sources[i] != Number::none; ++i) {
+      arguments.sources[i] = fetch(i, is_high_part);
     }
     const Number type = operation_.result;
     if (!is_float(type)) {
       const bool saturates =
           instruction_.flags.has(Flag::clamp) && operation_.run_saturating != nullptr;
-      return saturates ? operation_.run_saturating(batch) : operation_.run(batch);
+      return saturates ? operation_.run_saturating(arguments) : operation_.run(arguments);
     }
 
     if (const unsigned mode = wave_.mode.rounding(type); mode == 0) {
-      operation_.run(batch);
+      operation_.run(arguments);
     } else if (type == Number::f16) {
       throw Unsupported("directed rounding of f16");
     } else {
       const Rounding rounding(mode);
-      operation_.run(batch);
+      operation_.run(arguments);
     }
     if (instruction_.flags.has_any({Flag::clamp, Flag::omod_mul2, Flag::omod_mul4})) {
-      if (type == Number::f16) apply_output_modifiers<f16>(batch);
-      if (type == Number::f32) apply_output_modifiers<f32>(batch);
-      if (type == Number::f64) apply_output_modifiers<f64>(batch);
+      if (type == Number::f16) apply_output_modifiers<f16>(arguments);
+      if (type == Number::f32) apply_output_modifiers<f32>(arguments);
+      if (type == Number::f64) apply_output_modifiers<f64>(arguments);
     }
     if (operation_.denormals == Denormals::flushed || !wave_.mode.keeps_denormal_results(type)) {
-      flush_denormals(type, result, first);
+      flush_denormals(type, result, batches_);
     }
   }
 
-  void compute_high_part(size_t first) {
-    compute(first, true, &result_[1]);
+  void compute_high_part() {
+    compute(true, &result_[1]);
     if (!is_16_bit(operation_.result)) return;
-    for_batch(first, [&](size_t lane) {
-      result_[0][lane] = pack_halves(result_[0][lane], result_[1][lane]);
-    });
+    batches_.each_lane(
+        [&](size_t lane) { result_[0][lane] = pack_halves(result_[0][lane], result_[1][lane]); });
   }
 
-  const Row* fetch(size_t index, size_t first, bool is_high_part) {
+  const Row* fetch(size_t index, bool is_high_part) {
     const Operand& operand = instruction_.src[index];
     const Number type = operation_.sources[index];
     Row* copy = sources_[index].data();
     if (type == Number::flag) {
-      const uint32_t mask = wave_.read(step_, index) >> first;
-      for_batch(first, [&](size_t lane) { copy[0][lane] = (mask & kLaneBits[lane]) != 0 ? 1 : 0; });
+      batches_.each_lane(wave_.read(step_, index),
+                         [&](size_t lane, bool is_set) { copy[0][lane] = is_set ? 1 : 0; });
       return copy;
     }
 
     const Row* rows = copy;
     if (!is_vector(operand)) {
       const uint64_t value = wave_.read(step_, index);
-      std::fill_n(&copy[0][first], kBatchLanes, value);
+      batches_.each_lane([&](size_t lane) { copy[0][lane] = value; });
       if (dwords_of(type) == 2 || operation_.is_packed)
-        std::fill_n(&copy[1][first], kBatchLanes, value >> 32);
+        batches_.each_lane([&](size_t lane) { copy[1][lane] = value >> 32; });
     } else {
       rows = index == 0 && step_.is_dpp() ? moved_.data() : wave_.rows(operand);
     }
@@ -191,8 +170,15 @@ class Evaluation {
     const bool is_plain =
         operand.modifiers.empty() && operand.select == SdwaSelect::dword && !operation_.is_packed;
     if ((is_plain && !flushes) || operation_.reads_modifiers) return rows;
+    return modify(index, rows, is_high_part, flushes);
+  }
 
-    select(operand, type, is_high_part, rows, copy, first);
+  const Row* modify(size_t index, const Row* rows, bool is_high_part, bool flushes) {
+    const Operand& operand = instruction_.src[index];
+    const Number type = operation_.sources[index];
+    Row* copy = sources_[index].data();
+    rows = select(operand, type, is_high_part, rows, copy);
+
     const bool is_negated = operand.modifiers.has(is_high_part ? Modifier::neg_hi : Modifier::neg);
     const uint32_t cleared = operand.modifiers.has(Modifier::abs) ? sign_bit(type) : 0;
     uint32_t flipped = is_negated ? sign_bit(type) : 0;
@@ -200,15 +186,20 @@ class Evaluation {
       flipped = pack_halves(is_negated ? 0x8000 : 0,
                             operand.modifiers.has(Modifier::neg_hi) ? 0x8000 : 0);
     }
-    Row& top = copy[dwords_of(type) - 1];
-    for_batch(first, [&](size_t lane) { top[lane] = (top[lane] & ~cleared) ^ flipped; });
-    if (flushes) flush_denormals(type, copy, first);
+    if (cleared == 0 && flipped == 0 && !flushes) return rows;
+
+    const unsigned top = dwords_of(type) - 1;
+    if (top > 0) batches_.each_lane([&](size_t lane) { copy[0][lane] = rows[0][lane]; });
+    batches_.each_lane(
+        [&](size_t lane) { copy[top][lane] = (rows[top][lane] & ~cleared) ^ flipped; });
+
+    if (flushes) flush_denormals(type, copy, batches_);
     return copy;
   }
 
-  // Copies the part of the source that op_sel or SDWA picks.
-  void select(const Operand& operand, Number type, bool is_high_part, const Row* rows, Row* copy,
-              size_t first) const {
+  // The part of the source that op_sel or SDWA picks: in `copy`, unless it is whole rows.
+  const Row* select(const Operand& operand, Number type, bool is_high_part, const Row* rows,
+                    Row* copy) const {
     bool takes_high = operand.modifiers.has(is_high_part ? Modifier::op_sel_hi : Modifier::op_sel);
     if (operation_.is_packed && step_.format == isa::Format::vop2) takes_high = is_high_part;
     const unsigned half_shift = takes_high ? 16 : 0;
@@ -218,69 +209,59 @@ class Evaluation {
       const bool is_constant = operand.kind == Operand::Kind::inline_constant;
       const uint32_t constant =
           is_constant ? isa::constant_bits(operand, isa::OperandType::f16) : 0;
-      for_batch(first, [&](size_t lane) {
+      batches_.each_lane([&](size_t lane) {
         copy[0][lane] = std::bit_cast<uint32_t>(
             half_to_float((is_constant ? constant : rows[0][lane]) >> half_shift));
       });
-    } else if (dwords_of(type) == 2) {
-      for_batch(first,
-                [&](size_t lane) { copy[0][lane] = rows[0][lane], copy[1][lane] = rows[1][lane]; });
-    } else {
-      const Row& row = rows[operation_.is_packed && takes_high && !is_16_bit(type) ? 1 : 0];
-      Field field = field_of(operand.select);
-      if (is_16_bit(type) && takes_high) field = field_of(SdwaSelect::word1);
-      const uint32_t mask = low_bits(field.width);
-      const uint32_t sign = operand.modifiers.has(Modifier::sext) ? 1U << (field.width - 1) : 0;
-      for_batch(first, [&](size_t lane) {
-        copy[0][lane] = ((row[lane] >> field.first & mask) ^ sign) - sign;
-      });
+      return copy;
     }
+    if (operation_.is_packed && !is_16_bit(type)) return takes_high ? rows + 1 : rows;
+    const Field field =
+        field_of(is_16_bit(type) && takes_high ? SdwaSelect::word1 : operand.select);
+    if (field.width == 32) return rows;
+    const uint32_t mask = low_bits(field.width);
+    const uint32_t sign = operand.modifiers.has(Modifier::sext) ? 1U << (field.width - 1) : 0;
+    batches_.each_lane([&](size_t lane) {
+      copy[0][lane] = ((rows[0][lane] >> field.first & mask) ^ sign) - sign;
+    });
+    return copy;
   }
 
   template <class T>
-  void apply_output_modifiers(const Batch& batch) const {
+  void apply_output_modifiers(const LaneArguments& arguments) const {
     constexpr std::array kFactors{1.0, 2.0, 4.0, 0.5};
     const isa::Flags flags = instruction_.flags;
     const double factor =
         kFactors[(flags.has(Flag::omod_mul2) ? 1 : 0) + (flags.has(Flag::omod_mul4) ? 2 : 0)];
     if (factor != 1 &&
-        (batch.signalling_nans_win || wave_.mode.keeps_denormal_results(operation_.result))) {
+        (arguments.signalling_nans_win || wave_.mode.keeps_denormal_results(operation_.result))) {
       wave_fault("omod is ignored in IEEE mode, and where denormals are kept");
     }
     const bool clamps_nan = (wave_.mode.bits & Mode::kDx10Clamp) != 0;
-    for_batch(batch.first_lane, [&](size_t lane) {
-      double value = factor * load_lane<T>(batch, batch.result, lane);
+    batches_.each_lane([&](size_t lane) {
+      double value = factor * load_lane<T>(arguments, arguments.result, lane);
       if (flags.has(Flag::clamp) && (clamps_nan || !std::isnan(value)))
         value = value > 0 ? std::min(value, 1.0) : 0;
-      store_lane<T>(batch, lane, value);
+      store_lane<T>(arguments, lane, value);
     });
   }
 
-  uint64_t flags() const {
-    uint64_t mask = 0;
-    for (size_t first = 0; first < wave_.size; first += kBatchLanes) {
-      if (batch_mask(first) == 0) continue;
-      uint32_t bits = 0;
-      for_batch(first, [&](size_t lane) { bits |= -flags_[lane] & kLaneBits[lane]; });
-      mask |= uint64_t{bits} << first;
-    }
-    return mask & lanes_;
-  }
+  uint64_t flags() const { return batches_.mask_of(flags_) & lanes_; }
 
-  void write_batch(size_t first, Row* rows) const {
+  void write_rows(Row* rows) const {
     const Operand& result = instruction_.dst[0];
-    const uint32_t active = batch_mask(first);
+
     const auto merge = [&](Row& row, uint32_t changed, auto value_of) {
-      for_batch(first, [&](size_t lane) {
-        row[lane] ^= (row[lane] ^ value_of(lane)) & ((active & kLaneBits[lane]) != 0 ? changed : 0);
+      batches_.each_lane(lanes_, [&](size_t lane, bool is_active) {
+        row[lane] ^= (row[lane] ^ value_of(lane)) & (is_active ? changed : 0);
       });
     };
 
     const bool is_half = is_16_bit(operation_.result) && !operation_.is_packed;
     if (!is_half && result.select == SdwaSelect::dword) {
       for (size_t dword = 0; dword < result.dwords; ++dword) {
-        if (active == kAllOfBatch) {
-          std::copy_n(&result_[dword][first], kBatchLanes, &rows[dword][first]);
+        if (lanes_ == wave_.all_lanes) {
+          batches_.each_lane([&](size_t lane) { rows[dword][lane] = result_[dword][lane]; });
         } else {
           merge(rows[dword], UINT32_MAX, [&](size_t lane) { return result_[dword][lane]; });
         }
@@ -307,6 +288,7 @@ class Evaluation {
   const isa::Instruction& instruction_;
   const LaneOperation& operation_;
   uint64_t lanes_;
+  Batches batches_;
   alignas(64) Rows result_;
   Row flags_;
   std::array<Rows, 4> sources_;
