@@ -23,10 +23,9 @@ bool is_hidden(const KernelArgument& argument) {
 }
 
 Parameter parameter_of(const KernelArgument& argument) {
-  if (argument.value_kind == "global_buffer") return {ArgumentKind::buffer};
   if (argument.value_kind == "dynamic_shared_pointer") return {ArgumentKind::local};
   if (argument.value_kind == "by_value") return {ArgumentKind::value, argument.size};
-  fail({}, "the simulator does not support kernel arguments of the kind '{}'", argument.value_kind);
+  return {ArgumentKind::buffer};  // Images, samplers, pipes and queues are pointers too.
 }
 
 // Lays out the memory of one launch.

@@ -36,6 +36,26 @@ bool is_vector_access(const Step& step) {
 }
 bool drains_valu(const Step& step) { return is_vector_access(step) || waits_for(step, kVaVdst); }
 
+// The halves of a register that an operand names, as two bits.
+unsigned halves_of(const isa::Operand& operand, isa::OperandType type) {
+  if (!isa::is_16_bit(type)) return 3;
+  return operand.modifiers.has(isa::Modifier::op_sel) ? 2 : 1;
+}
+
+bool feeds_vgpr(const Step& first, const Step& then) {
+  if ((first.writes.vector & then.reads.vector).none()) return false;
+  if (first.dual_y || then.dual_y) return true;
+  const unsigned written = halves_of(first.instruction.dst[0], isa::info(first.op()).dst[0]);
+  for (size_t i = 0; i < then.instruction.src.size(); ++i) {
+    const isa::Operand& source = then.instruction.src[i];
+    if ((first.writes.vector & RegisterSet::of(source).vector).any() &&
+        (written & halves_of(source, isa::info(then.op()).src[i])) != 0) {
+      return true;
+    }
+  }
+  return false;
+}
+
 const ScalarSet kVcc = ScalarSet(3) << isa::kVcc;
 const ScalarSet kExec = ScalarSet(3) << isa::kExec;
 const ScalarSet kNamedOrVcc = ~ScalarSet() >> (ScalarSet().size() - isa::kTtmp0);
@@ -175,7 +195,7 @@ class TranscendentalUse final : public Hazard {
     ++now_;
     for (const auto& [producer, issued] : running_) {
       if (producer != nullptr && now_ - issued <= kMostValusBetween + 1 &&
-          (producer->writes.vector & step.reads.vector).any()) {
+          feeds_vgpr(*producer, step)) {
         conflict(*producer, "hazard: a transcendental result is read without a wait on va_vdst");
       }
     }
@@ -221,7 +241,7 @@ class PartialForwarding final : public Hazard {
     if (std::ranges::none_of(recent_, &Producer::precedes_exec_write)) return;
     VectorSet sources = step.reads.vector;
     const auto supplies = [&](const Producer& producer) {
-      return (producer.step->writes.vector & sources).any();
+      return (producer.step->writes.vector & sources).any() && feeds_vgpr(*producer.step, step);
     };
     const size_t newer = std::ranges::find_if(recent_, supplies) - recent_.begin();
     if (newer > kMostAfter) return;
@@ -281,14 +301,14 @@ class RewrittenLaneMask final : public StaleSgprCopy {
     apply_waits(step);
     if (is_valu(step) || is_scalar_alu(step)) {
       check_reads(step);
-      for (size_t i = 0; i < step.instruction.src.size(); ++i) {
-        if (isa::info(step.op()).src[i] == isa::OperandType::lane_mask) {
-          masks_ |= RegisterSet::of(step.instruction.src[i]).scalar;
-        }
-      }
       record_writes(step, masks_);
     }
     masks_ &= ~step.writes.scalar;
+    for (size_t i = 0; i < step.instruction.src.size(); ++i) {
+      if (isa::info(step.op()).src[i] == isa::OperandType::lane_mask) {
+        masks_ |= RegisterSet::of(step.instruction.src[i]).scalar;
+      }
+    }
     // LLVM does not follow this hazard into a call, or out of one.
     if (step.op() == Op::s_swappc_b64 || step.op() == Op::s_setpc_b64) masks_.reset();
   }

@@ -45,7 +45,9 @@ WaitLimits wait_limits(const isa::Instruction& instruction, Generation generatio
   auto& [loads, stores, local, scalar, exports] = limits;
   switch (instruction.op) {
     case Op::s_waitcnt:
-      if (generation >= Generation::gfx11) {
+      if (generation >= Generation::gfx12) {
+        limits.fill(0);  // It has become s_wait_idle.
+      } else if (generation == Generation::gfx11) {
         exports = field(0, 3);
         local = field(4, 6);
         loads = field(10, 6);
