@@ -47,9 +47,8 @@ class InterpDevice final : public Device {
 
   Signature signature(std::string_view name) const override {
     const ir::Function& kernel = *module_.globals[find(name)].function;
-    Signature signature{
-        .max_group_size = kernel.max_group_size,
-        .required_group_size = kernel.required_group_size};
+    Signature signature{.max_group_size = kernel.max_group_size,
+                        .required_group_size = kernel.required_group_size};
     const interp::ArgumentLayout layout = interp::argument_layout(module_, find(name));
     if (layout.hidden_offset > UINT32_MAX)
       fail(module_.globals[find(name)].location, "this kernel's arguments are too large");

@@ -29,8 +29,9 @@ class DataLayout {
   }
   AddressSpace stack_space() const { return stack_space_; }
   unsigned structure_alignment() const { return structure_alignment_; }
-  uint64_t bits(Type scalar_or_vector) const;
-  uint64_t alignment(Type scalar_or_vector) const;
+  // Of a scalar or a vector.
+  uint64_t bits(Type type) const;
+  uint64_t alignment(Type type) const;
 
  private:
   struct Rule {

@@ -56,10 +56,24 @@ size_t CallReader::read_fixed_parameter_count() {
   return kAllFixed;
 }
 
-void CallReader::read_arguments() {
+// Nothing here can observe a float exception, and every operation rounds to nearest.
+void CallReader::read_constraint() {
+  const Location start = in_.location();
+  in_.expect('!');
+  const std::string_view rule = in_.string();
+  if (rule != "round.tonearest" && !rule.starts_with("fpexcept.")) {
+    fail(start, "only the rounding mode 'round.tonearest' is supported");
+  }
+}
+
+void CallReader::read_arguments(bool is_constrained) {
   in_.expect('(');
   if (in_.accept(')')) return;
   do {
+    if (is_constrained && in_.accept("metadata")) {
+      read_constraint();
+      continue;
+    }
     const Location start = in_.location();
     ir::Parameter& parameter = signature_.parameters.emplace_back();
     parameter.type = types_.value_type();
@@ -94,7 +108,7 @@ Value CallReader::read_intrinsic(const Name& name, ir::Flags flags, ir::Function
     if (intrinsic.form == Intrinsic::Form::ignored && in_.peek() == '(') {
       in_.skip_group();
     } else {
-      read_arguments();
+      read_arguments(intrinsic.form == Intrinsic::Form::constrained);
     }
     result = lower();
   }

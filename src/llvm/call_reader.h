@@ -24,7 +24,8 @@ class CallReader {
   static constexpr size_t kAllFixed = ~size_t{0};
 
   size_t read_fixed_parameter_count();
-  void read_arguments();
+  void read_constraint();
+  void read_arguments(bool is_constrained = false);
   void skip_ending();
   ir::Value read_intrinsic(const Name& name, ir::Flags flags, ir::Function& caller,
                            const Emitter& out);

@@ -22,6 +22,10 @@ constexpr Word<Intrinsic> kOwnNames[] = {
 constexpr Intrinsic kIgnored{.form = ignored};
 constexpr Intrinsic kFirstArgument{.form = first_argument};
 
+constexpr Intrinsic expanded_as(Expansion expansion) {
+  return {.form = expanded, .expansion = expansion};
+}
+
 // Other names, and intrinsics that are more than their operation. The prefix is left out.
 constexpr Word<Intrinsic> kOtherNames[] = {
     {"assume", kIgnored},
@@ -44,6 +48,7 @@ constexpr Word<Intrinsic> kOtherNames[] = {
     {"pseudoprobe", kIgnored},
     {"sideeffect", kIgnored},
     {"var.annotation", kIgnored},
+    {"amdgcn.dead", kIgnored},
     {"amdgcn.iglp.opt", kIgnored},
     {"amdgcn.sched.barrier", kIgnored},
     {"amdgcn.sched.group.barrier", kIgnored},
@@ -115,10 +120,46 @@ constexpr Word<Intrinsic> kOtherNames[] = {
     {"amdgcn.icmp", {Op::icmp, lane_compare}},
     {"amdgcn.fcmp", {Op::fcmp, lane_compare}},
     {"amdgcn.mov.dpp", {Op::update_dpp, move_dpp}},
+    {"amdgcn.fdiv.fast", {Op::fdiv, fast_division}},
     {"amdgcn.mul.u24", {Op::mul_u24, multiply_24}},
     {"amdgcn.mul.i24", {Op::mul_i24, multiply_24}},
     {"amdgcn.mulhi.u24", {Op::umul_hi, multiply_24_high}},
     {"amdgcn.mulhi.i24", {Op::smul_hi, multiply_24_high}},
+
+    {"amdgcn.sad.u8", expanded_as(Expansion::sad_u8)},
+    {"amdgcn.sad.hi.u8", expanded_as(Expansion::sad_hi_u8)},
+    {"amdgcn.sad.u16", expanded_as(Expansion::sad_u16)},
+    {"amdgcn.msad.u8", expanded_as(Expansion::msad_u8)},
+    {"amdgcn.lerp", expanded_as(Expansion::lerp)},
+    {"amdgcn.sdot2", expanded_as(Expansion::sdot2)},
+    {"amdgcn.udot2", expanded_as(Expansion::udot2)},
+    {"amdgcn.sdot4", expanded_as(Expansion::sdot4)},
+    {"amdgcn.udot4", expanded_as(Expansion::udot4)},
+    {"amdgcn.sudot4", expanded_as(Expansion::sudot4)},
+    {"amdgcn.sdot8", expanded_as(Expansion::sdot8)},
+    {"amdgcn.udot8", expanded_as(Expansion::udot8)},
+    {"amdgcn.sudot8", expanded_as(Expansion::sudot8)},
+    {"amdgcn.cubeid", expanded_as(Expansion::cube_id)},
+    {"amdgcn.cubema", expanded_as(Expansion::cube_major_axis)},
+    {"amdgcn.cubesc", expanded_as(Expansion::cube_s)},
+    {"amdgcn.cubetc", expanded_as(Expansion::cube_t)},
+    {"amdgcn.cvt.pk.i16", expanded_as(Expansion::pack_i16)},
+    {"amdgcn.cvt.pk.u16", expanded_as(Expansion::pack_u16)},
+    {"amdgcn.cvt.off.f32.i4", expanded_as(Expansion::offset_from_i4)},
+    {"amdgcn.fmul.legacy", expanded_as(Expansion::fmul_legacy)},
+    {"amdgcn.fma.legacy", expanded_as(Expansion::fma_legacy)},
+
+    {"experimental.constrained.fadd", {Op::fadd, constrained}},
+    {"experimental.constrained.fsub", {Op::fsub, constrained}},
+    {"experimental.constrained.fmul", {Op::fmul, constrained}},
+    {"experimental.constrained.fdiv", {Op::fdiv, constrained}},
+    {"experimental.constrained.frem", {Op::frem, constrained}},
+    {"experimental.constrained.fma", {Op::fma, constrained}},
+    {"experimental.constrained.fmuladd", {Op::fmuladd, constrained}},
+    {"experimental.constrained.sqrt", {Op::sqrt, constrained}},
+    {"experimental.constrained.ldexp", {Op::ldexp, constrained}},
+    {"experimental.constrained.fptrunc", {Op::fptrunc, constrained}},
+    {"experimental.constrained.fpext", {Op::fpext, constrained}},
 
     {"amdgcn.atomic.inc", {Op::atomicrmw, atomic, AtomicOp::uinc_wrap}},
     {"amdgcn.atomic.dec", {Op::atomicrmw, atomic, AtomicOp::udec_wrap}},
@@ -148,8 +189,9 @@ constexpr auto kIntrinsics = [] {
   return words;
 }();
 
-// Such as i32, v2bf16, p1 or p1i8.
+// Such as i32, v2bf16, p1, p1i8 or the structure sl_i32i1s.
 bool is_mangled_type(std::string_view part) {
+  if (part.starts_with("s_") || part.starts_with("sl_")) return true;
   if (part.starts_with("bf")) part.remove_prefix(1);
   return part.size() > 1 && std::string_view("ifvpa").find(part[0]) != std::string_view::npos &&
          is_digit(part[1]);

@@ -9,6 +9,8 @@ using ir::Type;
 using ir::Value;
 using Form = Intrinsic::Form;
 
+constexpr auto kFastDivisionUlps = std::bit_cast<uint32_t>(2.5F);
+
 class Lowering {
  public:
   Lowering(const Emitter& out, const Intrinsic& intrinsic, const ir::Signature& signature,
@@ -24,7 +26,8 @@ class Lowering {
 
   Value lower() const {
     switch (intrinsic_.form) {
-      case Form::direct: return out_.emit(op_, type_, arguments_, 0, flags_);
+      case Form::direct:
+      case Form::constrained: return out_.emit(op_, type_, arguments_, 0, flags_);
       case Form::ignored: return type_.is_void() ? Value{} : body_.undef(type_);
       case Form::first_argument: return argument(0);
       case Form::never_constant: return body_.constant(ir::kI1, 0);
@@ -46,6 +49,8 @@ class Lowering {
       case Form::multiply_24: return multiply_24();
       case Form::multiply_24_high: return out_.binary(op_, low_24(0), low_24(1));
       case Form::move_dpp: return move_dpp();
+      case Form::fast_division: return out_.emit(op_, type_, arguments_, kFastDivisionUlps, flags_);
+      case Form::expanded: return expand(out_, intrinsic_.expansion, arguments_);
     }
     bug("unknown form of intrinsic");
   }
@@ -111,7 +116,8 @@ class Lowering {
     const Value result = out_.binary(op_, a, b);
     if (op_ == Op::mul) {
       // The high half must be the low half's sign.
-      const Value sign = convert(Op::sext, type_of(0), out_.compare(Predicate::slt, result, zero));
+      Value sign = out_.compare(Predicate::slt, result, zero);
+      if (type_of(0).width() > 1) sign = convert(Op::sext, type_of(0), sign);
       const Value high = out_.binary(Op::smul_hi, a, b);
       return out_.pair(result, out_.compare(Predicate::ne, high, sign));
     }

@@ -5,11 +5,12 @@
 #include <string_view>
 
 #include "llvm/emitter.h"
+#include "llvm/expansions.h"
 
 namespace wk::llvm {
 
 struct Intrinsic {
-  // How a call becomes operations. All but the first are explained where they are done.
+  // How a call becomes operations. Most are explained where they are done.
   enum class Form : uint8_t {
     direct,  // One `op`, with the call's arguments.
     ignored,
@@ -31,11 +32,15 @@ struct Intrinsic {
     multiply_24,
     multiply_24_high,
     move_dpp,
+    fast_division,
+    constrained,  // Like `direct`, but metadata follows the arguments.
+    expanded,
   };
 
   ir::Op op = ir::Op::undef;
   Form form = Form::direct;
   ir::AtomicOp atomic_op = ir::AtomicOp::xchg;
+  Expansion expansion = Expansion::sad_u8;
 };
 
 // `name` may end in the types that it is overloaded on. Null if it is not supported.

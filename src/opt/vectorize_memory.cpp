@@ -163,11 +163,13 @@ class Vectorizer {
   }
 
   Reach reach_of_load(uint32_t position, uint32_t limit) const {
-    uint32_t passed = 0;
-    for (auto store = std::ranges::lower_bound(stores_, position);
-         store != stores_.begin() && *--store > limit;) {
-      if (++passed > kAliasWindow || must_stay_in_order(accesses_[*store], accesses_[position]))
-        return {*store + 1, position};
+    const size_t earlier = std::ranges::lower_bound(stores_, position) - stores_.begin();
+    for (size_t i = earlier; i > 0 && stores_[i - 1] > limit; --i) {
+      const uint32_t store = stores_[i - 1];
+      if (earlier - i == kAliasWindow ||
+          must_stay_in_order(accesses_[store], accesses_[position])) {
+        return {store + 1, position};
+      }
     }
     return {limit, position};
   }

@@ -39,6 +39,12 @@ class Workspace:
     def wavekiln(self, *arguments, **options):
         return self.call(WAVEKILN, *arguments, **options)
 
+    def compile_with_llc(self, path, target):
+        flags = ["-mtriple=amdgcn-amd-amdhsa", f"-mcpu={target}", "-filetype=obj"]
+        self.call(LLVM / "llc", *flags, path, "-o", "llc.o")
+        self.call(LLVM / "ld.lld", "-shared", "llc.o", "-o", "llc.hsaco")
+        return self.folder / "llc.hsaco"
+
     def run(self, module, *arguments, kernel="k", grid=1, options=(), device="interp"):
         """Runs a kernel of IR text or of a file, and gives each array argument as it left it."""
         if isinstance(module, str):

@@ -55,6 +55,13 @@ define void @old_names(float %x, i32 %n) {
   ret void
 }
 
+; CHECK-LABEL: @constrained(
+; CHECK-NEXT: fmul float %0, 3.000000e+00{{$}}
+define void @constrained(float %x) strictfp {
+  call float @llvm.experimental.constrained.fmul.f32(float %x, float 3.0, metadata !"round.tonearest", metadata !"fpexcept.strict")
+  ret void
+}
+
 ; CHECK-LABEL: @exchange(
 ; CHECK-NEXT: [[PAIR:%.*]] = cmpxchg ptr %0, i32 1, i32 2 acq_rel monotonic, align 4
 ; CHECK-NEXT: [[OLD:%.*]] = extractvalue { i32, i1 } [[PAIR]], 0
