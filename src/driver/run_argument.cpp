@@ -63,9 +63,9 @@ std::pair<std::string_view, std::string_view> split(std::string_view text, char 
 
 std::optional<uint64_t> parse_digits(std::string_view digits, int base) {
   uint64_t number = 0;
-  const char* end = digits.data() + digits.size();
-  const auto [stop, error] = std::from_chars(digits.data(), end, number, base);
-  return error == std::errc() && stop == end ? std::optional(number) : std::nullopt;
+
+  const auto [stop, error] = std::from_chars(digits.begin(), digits.end(), number, base);
+  return error == std::errc() && stop == digits.end() ? std::optional(number) : std::nullopt;
 }
 
 // A hexadecimal number may be any pattern of the type's bits.

@@ -58,7 +58,7 @@ bool sets_register_twice(const Step& first, const Step& then) {
 bool overwrites_store_data(const Step& first, const Step& then) {
   const isa::Operand& data = first.instruction.src[1];
   return first.unit == Unit::vector_memory && data.dwords > 2 && valu_writes(then, data) &&
-         !(first.format == isa::Format::mubuf && is_scalar(first.instruction.src[3]));
+         (first.format != isa::Format::mubuf || !is_scalar(first.instruction.src[3]));
 }
 bool writes_part_of_vgpr(const Step& step) {
   const isa::Operand& result = step.instruction.dst[0];
@@ -219,7 +219,8 @@ class ReplayedClause final : public Hazard {
     if (step.has(Trait::stores)) {
       conflict(*load, "hazard: a store directly follows a load that XNACK may replay");
     }
-    if (reads.overlaps(writes |= step.writes)) {
+    writes |= step.writes;
+    if (reads.overlaps(writes)) {
       conflict(*load, "hazard: a clause that XNACK may replay overwrites a register it reads");
     }
   }

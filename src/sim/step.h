@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <bitset>
 #include <cstdint>
 #include <memory>
@@ -34,9 +35,15 @@ struct RegisterSet {
 
   static RegisterSet of(const isa::Operand& operand);
 
-  bool any() const { return scalar.any() || vector.any(); }
+  // Every instruction asks this, and std::bitset would branch on each word.
   bool overlaps(const RegisterSet& other) const {
-    return (scalar & other.scalar).any() || (vector & other.vector).any();
+    using Words = std::array<uint64_t, sizeof(RegisterSet) / sizeof(uint64_t)>;
+    const auto left = std::bit_cast<Words>(*this);
+    const auto right = std::bit_cast<Words>(other);
+    uint64_t common = 0;
+#pragma GCC unroll 10
+    for (size_t i = 0; i < left.size(); ++i) common |= left[i] & right[i];
+    return common != 0;
   }
   RegisterSet& operator|=(const RegisterSet& other) {
     scalar |= other.scalar;

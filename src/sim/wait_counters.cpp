@@ -103,10 +103,13 @@ void WaitCounters::add(Counter counter, const Operation& operation) {
     operations.erase(operations.begin(), operations.begin() + kLongestQueue / 2);
   }
   operations.push_back(operation);
-  if (operation.step->instruction.dst[0] || counter == Counter::exports) {
-    held_ |= held_by(*operation.step, counter);
-    holds_registers_ = true;
-  }
+  hold_registers(*operation.step, counter);
+}
+
+void WaitCounters::hold_registers(const Step& step, Counter counter) {
+  if (!step.instruction.dst[0] && counter != Counter::exports) return;
+  held_ |= held_by(step, counter);
+  holds_registers_ = true;
 }
 
 void WaitCounters::wait(const WaitLimits& limits) {
@@ -143,12 +146,7 @@ void WaitCounters::find_held_registers() {
   held_ = {};
   holds_registers_ = false;
   for (const Counter counter : kCounters) {
-    for (const Operation& operation : queue(counter)) {
-      if (operation.step->instruction.dst[0] || counter == Counter::exports) {
-        held_ |= held_by(*operation.step, counter);
-        holds_registers_ = true;
-      }
-    }
+    for (const Operation& operation : queue(counter)) hold_registers(*operation.step, counter);
   }
 }
 

@@ -54,6 +54,7 @@ class WaitCounters {
 
   void add(Counter counter, const Operation& operation);
   bool retire(Counter counter, unsigned limit);
+  void hold_registers(const Step& step, Counter counter);
   void find_held_registers();
   void check_closely(const Step& step);
   bool may_overwrite(const Step& step, Counter counter, const Operation& earlier) const;

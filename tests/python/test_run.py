@@ -217,7 +217,8 @@ def test_locals_are_apart_and_pointers_relocated(work, run, kernel, arguments, e
 
 @pytest.mark.parametrize("version", [4, 5, 6])
 def test_hidden_arguments_follow_the_metadata(work, run, version):
-    flag = f'!llvm.module.flags = !{{!1}}\n!1 = !{{i32 1, !"amdhsa_code_object_version", i32 {version}00}}'
+    flag = f"""!llvm.module.flags = !{{!1}}
+               !1 = !{{i32 1, !"amdhsa_code_object_version", i32 {version}00}}"""
     module = compile_with_llc(work, "gfx900", MODULE + flag)
     assert module.read_bytes()[8] == version - 2
     work.write("o", struct.pack("<i", version))

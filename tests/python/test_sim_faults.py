@@ -42,10 +42,10 @@ WAITS = {
         "s4 is read before a wait on lgkmcnt",
     ),
     "only loads in order share a result": (
-        "gfx1100", f"-ds_load_b32 v2, v1; +{LOAD}; {LOAD}", "v2 is overwritten before a wait on lgkm"
+        "gfx1100", f"-ds_load_b32 v2, v1; +{LOAD}; {LOAD}", "overwritten before a wait on lgkmcnt"
     ),
     "gfx12 loads write in any order": (
-        "gfx1201", f"{LOAD}; +s_wait_loadcnt 0; {LOAD}", "v2 is overwritten before a wait on loadcnt"
+        "gfx1201", f"{LOAD}; +s_wait_loadcnt 0; {LOAD}", "overwritten before a wait on loadcnt"
     ),
     "flat load from LDS": (
         "gfx942",

@@ -7,7 +7,7 @@ import pytest
 
 from machine_code import assemble, compile_with_llc, split_target
 
-TARGETS = ["gfx600", "gfx803", "gfx900", "gfx942", "gfx950", "gfx1030", "gfx1100", "gfx1100/64", "gfx1201"]
+TARGETS = "gfx600 gfx803 gfx900 gfx942 gfx950 gfx1030 gfx1100 gfx1100/64 gfx1201".split()
 COUNT = 2048
 IR_TYPES = {"f2": "half", "f4": "float", "f8": "double"}
 
@@ -57,7 +57,9 @@ FLOAT_OPERATIONS = {
 
 INTEGER_OPERATIONS = {
     "mad": ("%x = mul T %a, %b; %r = add T %x, %c", lambda a, b, c: a * b + c),
-    "logic": ("%x = xor T %a, %b; %y = and T %x, %c; %r = or T %y, %a", lambda a, b, c: (a ^ b) & c | a),
+    "logic": (
+        "%x = xor T %a, %b; %y = and T %x, %c; %r = or T %y, %a", lambda a, b, c: (a ^ b) & c | a
+    ),
     "divide": ("%x = or T %b, ONE; %r = udiv T %a, %x", lambda a, b, c: a // (b | 1)),
     "shift": (
         "%x = and T %b, LAST; %y = ashr T %a, %x; %r = shl T %y, ONE",
@@ -124,7 +126,8 @@ def elementwise_kernel(operations, dtype, lanes, index):
     row = COUNT // lanes
     lines = [index]
     for number, name in enumerate("abc"):
-        lines += [f"%p{name} = getelementptr [{row} x T], ptr addrspace(1) %in, i32 {number}, i32 %i"]
+        place = f"[{row} x T], ptr addrspace(1) %in, i32 {number}, i32 %i"
+        lines += [f"%p{name} = getelementptr {place}"]
         lines += [f"%{name} = load T, ptr addrspace(1) %p{name}"]
     for number, (text, _) in enumerate(operations.values()):
         text += f"; %q = getelementptr [{row} x T], ptr addrspace(1) %out, i32 {number}, i32 %i"
@@ -191,31 +194,77 @@ BY_LANE = [
     ("gfx900", "v_mov_b32 v2, v0 row_shl:1 bound_ctrl:1", lambda i: i + 1 if i % 16 < 15 else 0),
     ("gfx900", "v_mov_b32 v2, v0 row_ror:1", lambda i: i & 48 | (i - 1) % 16),
     ("gfx900", "v_mov_b32 v2, v0 wave_shr:1", lambda i: i - 1 if i else JUNK),
-    ("gfx900", "v_mov_b32 v2, v0 row_bcast:15 row_mask:0xa", lambda i: i & 32 | 15 if i & 16 else JUNK),
+    (
+        "gfx900",
+        "v_mov_b32 v2, v0 row_bcast:15 row_mask:0xa",
+        lambda i: i & 32 | 15 if i & 16 else JUNK,
+    ),
     ("gfx1100", "v_add_nc_u32 v2, v0, v0 row_xmask:5", lambda i: (i ^ 5) + i),
     ("gfx1100", "v_mov_b32 v2, v0 dpp8:[7,6,5,4,3,2,1,0]", lambda i: i ^ 7),
-    ("gfx1100", "v_permlanex16_b32 v2, v0, 0x76543210, 0", lambda i: (i & 16 ^ 16) + (i % 16 < 8) * (i % 8)),
+    (
+        "gfx1100",
+        "v_permlanex16_b32 v2, v0, 0x76543210, 0",
+        lambda i: (i & 16 ^ 16) + (i % 16 < 8) * (i % 8),
+    ),
     ("gfx1100/64", "v_permlane64_b32 v2, v0", lambda i: i ^ 32),
-    ("gfx950", "v_mov_b32 v2, 0; s_nop 1; v_permlane16_swap_b32 v2, v0", lambda i: i - 16 if i & 16 else 0),
+    (
+        "gfx950",
+        "v_mov_b32 v2, 0; s_nop 1; v_permlane16_swap_b32 v2, v0",
+        lambda i: i - 16 if i & 16 else 0,
+    ),
     ("gfx900", "ds_swizzle_b32 v2, v0 offset:swizzle(SWAP,4)", lambda i: i ^ 4),
     ("gfx900", "ds_bpermute_b32 v2, v1, v0 offset:8", lambda i: (i + 2) % 64),
     ("gfx1100/64", "ds_bpermute_b32 v2, v1, v0 offset:8", lambda i: i & 32 | (i + 2) % 32),
     ("gfx900", "ds_permute_b32 v2, v1, v0 offset:8", lambda i: (i - 2) % 64),
-    ("gfx900", "v_mbcnt_lo_u32_b32 v2, -1, 0; v_mbcnt_hi_u32_b32 v2, 1, v2", lambda i: min(i, 32) + (i > 32)),
-    ("gfx900", "v_mov_b32_sdwa v2, v0 dst_sel:BYTE_2 dst_unused:UNUSED_PRESERVE", lambda i: 0xDE00BEEF | i << 16),
+    (
+        "gfx900",
+        "v_mbcnt_lo_u32_b32 v2, -1, 0; v_mbcnt_hi_u32_b32 v2, 1, v2",
+        lambda i: min(i, 32) + (i > 32),
+    ),
+    (
+        "gfx900",
+        "v_mov_b32_sdwa v2, v0 dst_sel:BYTE_2 dst_unused:UNUSED_PRESERVE",
+        lambda i: 0xDE00BEEF | i << 16,
+    ),
     ("gfx900", "v_mov_b32_sdwa v2, sext(v2) src0_sel:BYTE_1", lambda i: 0xFFFFFFBE),
     ("gfx900", "v_add_u16 v2, 1, v0", lambda i: i + 1),
     ("gfx1030", "v_add_nc_u16 v2, 1, v0", lambda i: 0xDEAD0001 + i),
     ("gfx1100", "v_mov_b32 v3, 7; v_dual_mov_b32 v2, v3 :: v_dual_mov_b32 v3, v0", lambda i: 7),
     ("gfx1100", "v_dot4_i32_iu8 v2, -1, v0, 0 neg_lo:[1,0,0]", lambda i: -i % 2**32),
-    ("gfx1100", "v_mov_b32 v3, 0x40003c00; v_fma_mix_f32 v2, v3, v3, 1.0 op_sel:[1,0,0] op_sel_hi:[1,1,0]", lambda i: float_bits(3)),
-    ("gfx1100", "v_cvt_f32_u32 v2, v0; v_mul_f32 v2, 0.25, v2 clamp", lambda i: float_bits(min(i / 4, 1))),
+    (
+        "gfx1100",
+        "v_mov_b32 v3, 0x40003c00;"
+        "v_fma_mix_f32 v2, v3, v3, 1.0 op_sel:[1,0,0] op_sel_hi:[1,1,0]",
+        lambda i: float_bits(3),
+    ),
+    (
+        "gfx1100",
+        "v_cvt_f32_u32 v2, v0; v_mul_f32 v2, 0.25, v2 clamp",
+        lambda i: float_bits(min(i / 4, 1)),
+    ),
     ("gfx1100", "s_round_mode 1; v_add_f32 v2, 1.0, 0x30000000", lambda i: float_bits(1) + 1),
     ("gfx1100", "v_trig_preop_f64 v[2:3], 1.0, 0; v_mov_b32 v2, v3", lambda i: 0x3FE45F30),
-    ("gfx900", "s_set_gpr_idx_on 2, gpr_idx(DST); v_mov_b32 v0, v1; s_set_gpr_idx_off", lambda i: 4 * i),
-    ("gfx1100", f"{RAW_BUFFER}; buffer_load_b64 v[1:2], v1, s[4:7], 0 offen; s_waitcnt vmcnt(0); v_lshlrev_b32 v1, 2, v0", lambda i: 9 * (i < 2)),
-    ("gfx1100", "v_mov_b32 v3, 0; v_mov_b32 v4, 10; global_atomic_inc_u32 v2, v3, v4, s[2:3] glc", lambda i: (9 + i) % 11),
-    ("gfx1100", "v_mov_b32 v3, 0; v_mov_b32 v4, 3; global_atomic_dec_u32 v2, v3, v4, s[2:3] glc", lambda i: -i % 4 if i else 9),
+    (
+        "gfx900",
+        "s_set_gpr_idx_on 2, gpr_idx(DST); v_mov_b32 v0, v1; s_set_gpr_idx_off",
+        lambda i: 4 * i,
+    ),
+    (
+        "gfx1100",
+        f"{RAW_BUFFER}; buffer_load_b64 v[1:2], v1, s[4:7], 0 offen; s_waitcnt vmcnt(0);"
+        "v_lshlrev_b32 v1, 2, v0",
+        lambda i: 9 * (i < 2),
+    ),
+    (
+        "gfx1100",
+        "v_mov_b32 v3, 0; v_mov_b32 v4, 10; global_atomic_inc_u32 v2, v3, v4, s[2:3] glc",
+        lambda i: (9 + i) % 11,
+    ),
+    (
+        "gfx1100",
+        "v_mov_b32 v3, 0; v_mov_b32 v4, 3; global_atomic_dec_u32 v2, v3, v4, s[2:3] glc",
+        lambda i: -i % 4 if i else 9,
+    ),
 ]  # fmt: skip
 
 

@@ -40,7 +40,7 @@ class Bytes {
   template <class T>
   T at(uint64_t offset) const {
     T value;
-    std::memcpy(&value, part(offset, sizeof(T), name_).view().data(), sizeof(T));
+    part(offset, sizeof(T), name_).view().copy(reinterpret_cast<char*>(&value), sizeof(T));
     return value;
   }
 
