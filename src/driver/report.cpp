@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "amdgpu/object/descriptor.h"
+
 namespace wk::driver {
 
 std::string report(const amdgpu::Program& program) {
@@ -14,9 +16,8 @@ std::string report(const amdgpu::Program& program) {
     if (!symbol.kernel) continue;
     const amdgpu::Kernel& kernel = *symbol.kernel;
     const amdgpu::KernelDescriptor& descriptor = kernel.descriptor;
-    const unsigned vgprs = descriptor.vgprs + descriptor.agprs;
-    const unsigned sgprs =
-        descriptor.sgprs + target.hidden_sgprs(descriptor.uses_vcc, descriptor.uses_scratch);
+    const unsigned vgprs = amdgpu::total_vgprs(descriptor, target);
+    const unsigned sgprs = amdgpu::total_sgprs(descriptor, target);
     table += fmt::format(
         kRow, vgprs, sgprs, descriptor.lds_bytes, descriptor.private_bytes, kernel.spilled_vgprs,
         kernel.spilled_sgprs,

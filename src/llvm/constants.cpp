@@ -11,8 +11,19 @@ using ir::Value;
 
 // A longer array of numbers is kept as bytes.
 constexpr uint64_t kMaxBuiltArray = 16;
+constexpr unsigned kMaxAliasSteps = 16;
 
 bool is_number(Type type) { return !type.is_vector() && (type.is_integer() || type.is_float()); }
+
+// Aliases share each other's expansions, so anything more could be far deeper than its text.
+bool is_short_chain(const ir::Body& body, Value v) {
+  for (unsigned steps = 0; !body.operands(v).empty(); ++steps, v = body.operand(v, 0)) {
+    const auto is_leaf = [&body](Value other) { return body.operands(other).empty(); };
+    if (steps == kMaxAliasSteps || !std::ranges::all_of(body.operands(v).subspan(1), is_leaf))
+      return false;
+  }
+  return true;
+}
 
 }  // namespace
 
@@ -74,7 +85,6 @@ Value ValueReader::keyword_constant(Type type) {
 }
 
 Value ValueReader::expression(const Opcode& opcode, Location start) {
-  const NestingGuard guard(depth_, in_);
   const Value result = operation(opcode, constant_emitter(start));
   in_.expect(')');
   return result;
@@ -104,11 +114,17 @@ Value ValueReader::global(const Name& name, Type type) {
 
 // A constant expression may leave out its type here.
 Value ValueReader::alias_target() {
+  const NestingGuard guard(depth_, in_);
   const Location start = in_.location();
   const Opcode* opcode = accept_opcode(in_);
-  if (opcode != nullptr && opcode->is_operation()) return expression(*opcode, start);
-  in_.seek(start);
-  return constant(types_.value_type());
+  const bool is_untyped = opcode != nullptr && opcode->is_operation();
+  if (!is_untyped) in_.seek(start);
+  const Value target = is_untyped ? expression(*opcode, start) : constant(types_.value_type());
+  if (!is_short_chain(*body_, target)) {
+    fail(start, "an alias is an address with at most {} casts and constant offsets",
+         kMaxAliasSteps);
+  }
+  return target;
 }
 
 Value ValueReader::string_constant(Type type) {

@@ -115,13 +115,13 @@ Type TypeReader::base_type() {
   }
   if (in_.peek() == 'i' && is_digit(in_.peek(1))) return integer_type();
   if (const Type* type = in_.accept_from(kRareTypes)) return *type;
+  if (in_.peek() == '%') return named_type();
 
   const NestingGuard guard(depth_, in_);
   switch (in_.peek()) {
     case '<': return vector_type();
     case '[': return array_type();
     case '{': return structure_type(false);
-    case '%': return named_type();
     default: in_.fail_expecting("a type that AMD GPUs support");
   }
 }
@@ -192,7 +192,7 @@ Type TypeReader::structure_type(bool packed) {
 Type TypeReader::named_type() {
   const Name name = in_.name();
   // What a pointer points to does not matter, and leaving it unread breaks cycles.
-  const bool is_pointee = at_suffix() && (in_.peek() != '(' || depth_ > 1);
+  const bool is_pointee = at_suffix() && (in_.peek() != '(' || depth_ > 0);
   return is_pointee ? kOpaque : resolve(name);
 }
 

@@ -86,11 +86,13 @@ MODULES = [
     ('define void @f() ¦"amdgpu-flat-work-group-size"="9,x" {\n ret void\n}', "number"),
     ('target datalayout = ¦"E-p:64:64"', "big-endian"),
     ('target datalayout = ¦"e-p:64"', "cannot understand 'p:64'"),
+    ("@a = global i8 0\n@b = alias i8, ¦ptr getelementptr (i8, ptr @a, i8 ptrtoint (ptr @a to i8))",
+     "an alias is an address"),
     ('¦module asm "s_nop 0"', "assembly outside functions"),
     ("!0 = !¦{ i32 1", "never closed"),
     ("define void @f() {\n ret void\n¦", "the input ends here"),
     ("@a = global " + "[1 x " * 256 + "¦[1 x i8" + "]" * 257 + " undef", "nested more deeply"),
-]
+]  # fmt: skip
 
 
 def in_function(statement):
@@ -131,6 +133,13 @@ def test_a_message_shows_the_line_and_a_caret(work):
 def test_deep_nesting_is_refused(work, text):
     errors = work.wavekiln("check", work.write("deep.ll", text), status=1).stderr
     assert "more deeply than the limit of 256" in errors and len(errors) < 1000
+
+
+def test_nesting_up_to_the_limit_is_read(work):
+    types = "".join(f"%t{i} = type {{ %t{i + 1} }}\n" for i in range(256)) + "%t256 = type i8\n"
+    total = "add (i8 1, i8 " * 256 + "1" + ")" * 256
+    text = f"{types}@a = global %t0 zeroinitializer\n@b = global i8 {total}"
+    assert work.wavekiln("print", work.write("deep.ll", text)).stdout.count("add (") == 256
 
 
 def test_a_file_beyond_the_size_limit_is_refused(work):
