@@ -384,8 +384,9 @@ class Syntax {
   void cache_policy() {
     if (generation_ == gfx12) return cache_policy_gfx12();
     const bool has_scopes = target_.has(Feature::scope_cache_bits) && op_.format != Format::smem;
-    cache_bit(has_scopes ? "sc0" : "glc", kGlc);
-    cache_bit(has_scopes ? "nt" : "slc", kSlc);
+    const bool is_scalar = op_.format == Format::smem;
+    if (!is_scalar || generation_ >= gfx8) cache_bit(has_scopes ? "sc0" : "glc", kGlc);
+    if (!is_scalar) cache_bit(has_scopes ? "nt" : "slc", kSlc);
     if (generation_ >= gfx10) cache_bit("dlc", kDlc);
     if (has_scopes) cache_bit("sc1", kSc1);
   }
