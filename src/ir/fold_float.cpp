@@ -7,6 +7,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "ir/two_over_pi.h"
 #include "support/small_floats.h"
 
 namespace wk::ir {
@@ -67,6 +68,17 @@ bool holds(Predicate predicate, double a, double b) {
 
 double radians(double turns) { return 2 * std::numbers::pi * std::remainder(turns, 1); }
 
+// The bits of 2/π that still matter to the fraction of angle * 2/π, in segments of 53. For the
+// largest angles the result is scaled up, to keep it from underflowing.
+double reduction_segment(uint64_t angle, uint64_t segment) {
+  constexpr int kLeastExponent = -1074;
+  const auto exponent = static_cast<int>(angle >> 52 & 0x7ff);
+  const int skipped = static_cast<int>(segment & 31) * 53 + std::max(0, exponent - 1077);
+  const int scale = -53 - skipped + (exponent >= 1968 ? 128 : 0);
+  const int lost = std::clamp(kLeastExponent - scale, 0, 53);  // It rounds toward zero.
+  return std::ldexp(static_cast<double>(two_over_pi_bits(skipped) >> lost), scale + lost);
+}
+
 std::optional<double> compute(Op op, Type type, std::span<const uint64_t> operands) {
   const double a = float_value(type, operands[0]);
   const double b = operands.size() > 1 ? float_value(type, operands[1]) : 0;
@@ -97,6 +109,7 @@ std::optional<double> compute(Op op, Type type, std::span<const uint64_t> operan
     case Op::frexp_mant: return std::frexp(a, &exponent);
     case Op::fract: return std::min(a - std::floor(a), float_value(type, float_bits(type, 1) - 1));
     case Op::div_fixup: return fixed_quotient(a, b, c);
+    case Op::trig_preop: return reduction_segment(operands[0], operands[1]);
     case Op::rcp: return 1 / a;
     case Op::rsq: return 1 / std::sqrt(a);
     case Op::sqrt:

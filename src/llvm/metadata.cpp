@@ -1,5 +1,6 @@
 #include "llvm/metadata.h"
 
+#include "ir/builder.h"
 #include "llvm/keywords.h"
 #include "llvm/literals.h"
 
@@ -115,7 +116,7 @@ void MetadataReader::apply(const Use& use, ir::Module& module) {
       break;
     case Meaning::required_group_size: read_group_size(*use.function); break;
     case Meaning::register_name:
-      check_register_name(use.function->body.type(use.value), use.node);
+      apply_register_name(use.function->body, use.value, use.node);
       break;
     case Meaning::module_flag: read_module_flag(module); break;
   }
@@ -154,14 +155,22 @@ void MetadataReader::read_group_size(ir::Function& function) {
   }
 }
 
-// The read has already become a ballot, which is right only for these.
-void MetadataReader::check_register_name(ir::Type type, Location use) {
+// The read has already become a ballot, which gives the low lanes if it is too narrow for all.
+void MetadataReader::apply_register_name(ir::Body& body, ir::Value read, Location use) {
+  using ir::Op;
   in_.expect('!');
   const std::string_view name = in_.string();
-  if (name != "exec" && (name != "exec_lo" || type != ir::kI32)) {
-    fail(use, "cannot read the register '{:.40}'; only exec, and exec_lo as i32, can be read",
+  const bool is_half = body.type(read) == ir::kI32 && (name == "exec_lo" || name == "exec_hi");
+  if (name != "exec" && !is_half) {
+    fail(use, "cannot read the register '{:.40}'; only exec, and its halves as i32, can be read",
          name);
   }
+  if (name != "exec_hi") return;
+  ir::Builder builder(body);
+  builder.move_before(read);
+  const ir::Value all = builder.emit(Op::ballot, ir::kI64, body.operands(read));
+  body.set_operands(read, {builder.emit(Op::lshr, ir::kI64, {all, body.constant(ir::kI64, 32)})});
+  body.set_op(read, Op::trunc);
 }
 
 // {behaviour, name, value}

@@ -50,7 +50,7 @@ class MetadataReader {
   float read_accuracy();
   bool excludes(AddressSpace space);
   void read_group_size(ir::Function& function);
-  void check_register_name(ir::Type type, Location use);
+  void apply_register_name(ir::Body& body, ir::Value read, Location use);
   void read_module_flag(ir::Module& module);
 
   Cursor& in_;

@@ -109,6 +109,8 @@ def amdgpu_cases():
             yield intrinsic("float", f"amdgcn.cube{part}", "float", direction)
     for a in floats("float"):
         yield intrinsic("float", "amdgcn.fract", "float", [a])
+    for a, segment in itertools.product(["1.0", "3.0e40", "-1.0e200", "1.0e300"], [0, 1, 2, 5, 20]):
+        yield intrinsic("double", "amdgcn.trig.preop", "double", [a], f"i32 {segment}")
     for a in integers(24):
         yield "<3 x i8>", f"bitcast i24 {a} to <3 x i8>"
         yield "<8 x i3>", f"bitcast i24 {a} to <8 x i3>"

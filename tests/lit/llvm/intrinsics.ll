@@ -32,9 +32,13 @@ define void @old_atomics(i32 addrspace(3)* %p, i64* %q) {
 ; CHECK-NEXT: [[LESS:%.*]] = icmp slt i32 %0, 5
 ; CHECK-NEXT: call i64 @llvm.amdgcn.ballot.i64(i1 [[LESS]])
 ; CHECK-NEXT: call i32 @llvm.amdgcn.ballot.i32(i1 true)
+; CHECK-NEXT: [[ALL:%.*]] = call i64 @llvm.amdgcn.ballot.i64(i1 true)
+; CHECK-NEXT: [[HIGH:%.*]] = lshr i64 [[ALL]], 32
+; CHECK-NEXT: trunc i64 [[HIGH]] to i32
 define void @ballots(i32 %x) {
   call i64 @llvm.amdgcn.icmp.i32(i32 %x, i32 5, i32 40)
   call i32 @llvm.read_register.i32(metadata !1)
+  call i32 @llvm.read_register.i32(metadata !{!"exec_hi"})
   ret void
 }
 
