@@ -8,11 +8,12 @@
 namespace wk::sim {
 
 struct BufferDescriptor {
+  static constexpr uint64_t kAddressMask = low_bits(48);
   static constexpr uint64_t kSwizzle = uint64_t{1} << 63;  // In the first two words.
   static constexpr uint32_t kAddLane = 1 << 23;            // In the last.
 
   BufferDescriptor(const Wave& wave, const isa::Operand& sgprs)
-      : base(wave.sgpr_pair(sgprs.value) & low_bits(48)),
+      : base(wave.sgpr_pair(sgprs.value) & kAddressMask),
         stride(wave.sgprs[sgprs.value + 1] >> 16 & low_bits(14)),
         records(wave.sgprs[sgprs.value + 2]),
         swizzles((wave.sgpr_pair(sgprs.value) & kSwizzle) != 0),

@@ -261,12 +261,15 @@ void access_buffer(Wave& wave, const Step& step) {
   const bool is_indexed = instruction.flags.has(Flag::idxen);
   if (buffer.swizzles && buffer.adds_lane && !is_indexed)
     return access_buffer_scratch(wave, step, base);
-  if (wave.exec() != 0 && (buffer.swizzles || buffer.adds_lane)) {
+  // With a 64-bit address, llc may put a negative offset in the base, and so set every bit above
+  // it.
+  const bool is_absolute = instruction.flags.has(Flag::addr64);
+  if (wave.exec() != 0 && ((buffer.swizzles && !is_absolute) || buffer.adds_lane)) {
     throw Unsupported("swizzled buffers other than scratch");
   }
 
   const Row* address = address_rows(wave, step);
-  const bool is_absolute = instruction.flags.has(Flag::addr64);
+
   const Row& indices = is_indexed ? address[0] : kZeros[0];
   const Row& offsets = instruction.flags.has(Flag::offen) ? address[is_indexed ? 1 : 0] : kZeros[0];
 
@@ -277,9 +280,9 @@ void access_buffer(Wave& wave, const Step& step) {
   std::array<uint64_t, 4> lanes_in_range{};
   for (const unsigned lane : LanesOf(wave.exec())) {
     const uint64_t offset = offsets[lane] + instruction.offset;
-    addresses[lane] = base + offset +
-                      (is_absolute ? join(address[0][lane], address[1][lane])
-                                   : uint64_t{indices[lane]} * buffer.stride);
+    const uint64_t record = is_absolute ? join(address[0][lane], address[1][lane])
+                                        : uint64_t{indices[lane]} * buffer.stride;
+    addresses[lane] = (base + record + offset) & BufferDescriptor::kAddressMask;
     for (unsigned part = 0; part < bytes / unit; ++part) {
       if (is_absolute || is_in_range(buffer, wave.target.generation(), indices[lane],
                                      offset + (part + 1) * unit)) {

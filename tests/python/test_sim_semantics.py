@@ -275,3 +275,13 @@ def test_by_lane(work, target, text, expected):
     code = assemble(work, target, body)
     (result,) = simulate(work, code, np.full(lanes, 9, np.uint32), grid=lanes)
     assert result.tolist() == [expected(lane) for lane in range(lanes)]
+
+
+def test_a_negative_base_under_a_64_bit_address(work):
+    body = """s_mov_b64 s[4:5], -4
+              s_mov_b32 s7, 0xf000
+              v_mov_b32 v3, s3
+              v_add_i32 v2, vcc, s2, v1
+              buffer_store_dword v0, v[2:3], s[4:7], 0 addr64 offset:8"""
+    (result,) = simulate(work, assemble(work, "gfx600", body), np.full(3, 9, np.uint32), grid=2)
+    assert result.tolist() == [9, 0, 1]
