@@ -18,7 +18,10 @@ unsigned encode(std::span<const Instruction> code, const Target& target,
 
 // Whether every operand, modifier and offset has a place in the instruction's encoding. encode()
 // treats anything else as an internal error.
-bool is_encodable(const Instruction& instruction, const Target& target);
+bool is_encodable(std::span<const Instruction> code, const Target& target);
+inline bool is_encodable(const Instruction& instruction, const Target& target) {
+  return is_encodable({&instruction, 1}, target);
+}
 
 // Whether a VALU instruction on physical registers can use its 32-bit encoding.
 bool fits_native_encoding(const Instruction& instruction, const Target& target);

@@ -54,14 +54,11 @@ class BitWriter {
   void implied(const Operand& operand, const Operand& value) {
     require(operand.kind == value.kind && operand.value == value.value);
   }
-  void extend() {
-    ++dwords_;
-    is_extended_ = true;
-  }
+  void extend() { ++dwords_; }
   bool has_literal() const { return static_cast<bool>(literal_); }
   void require(bool condition) { fits_ &= condition; }
 
-  bool fits() const { return fits_ && !(is_extended_ && has_literal()); }
+  bool fits() const { return fits_; }
 
   void append_to(std::vector<uint32_t>& words) const {
     words.push_back(static_cast<uint32_t>(low_));
@@ -93,7 +90,7 @@ class BitWriter {
   uint32_t high_ = 0;
   unsigned dwords_ = 0;
   Operand literal_;
-  bool is_extended_ = false;
+
   bool fits_ = true;
 };
 
@@ -128,6 +125,14 @@ BitWriter write_dual(Instruction x, Instruction y, const Target& target) {
   return writer;
 }
 
+bool starts_pair(std::span<const Instruction> code) {
+  return code[0].encoding == Encoding::dual_x && code.size() > 1;
+}
+
+BitWriter write(std::span<const Instruction> code, const Target& target) {
+  return starts_pair(code) ? write_dual(code[0], code[1], target) : write_single(code[0], target);
+}
+
 [[noreturn]] void report_misfit(std::span<const Instruction> code, const Target& target) {
   std::string text;
   print(code, target, text);
@@ -148,18 +153,16 @@ std::optional<unsigned> dual_number(Op op) {
   return number == UINT8_MAX ? std::nullopt : std::optional(number);
 }
 
-bool is_encodable(const Instruction& instruction, const Target& target) {
-  return write_single(instruction, target).fits();
+bool is_encodable(std::span<const Instruction> code, const Target& target) {
+  return write(code, target).fits();
 }
 
 unsigned encode(std::span<const Instruction> code, const Target& target,
                 std::vector<uint32_t>& words) {
-  const bool is_pair = code[0].encoding == Encoding::dual_x && code.size() > 1;
-  const BitWriter writer =
-      is_pair ? write_dual(code[0], code[1], target) : write_single(code[0], target);
+  const BitWriter writer = write(code, target);
   if (!writer.fits()) report_misfit(code, target);
   writer.append_to(words);
-  return is_pair ? 2 : 1;
+  return starts_pair(code) ? 2 : 1;
 }
 
 }  // namespace wk::isa

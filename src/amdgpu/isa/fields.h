@@ -263,6 +263,7 @@ class Fields {
   // The field of src0 announces the extra word, which starts with the real src0.
   void dpp(unsigned src0_position, unsigned word) {
     int32_t& control = instruction_.offset;
+    io_.require(!op_.traits.has(Trait::has_constant_k));
     io_.extend();
     if (is_dpp8(instruction_.encoding)) {
       unsigned code = kDpp8Code + (control >> kDpp8FetchInactive & 1);
@@ -301,6 +302,7 @@ class Fields {
   }
 
   void sdwa(Format format) {
+    io_.require(!op_.traits.has(Trait::has_constant_k));
     io_.extend();
     io_.filler(kSdwaCode, 0, 9);
     sdwa_source(src_[0], 32, 48);
@@ -334,7 +336,8 @@ class Fields {
     for (unsigned i = is_dpp(instruction_.encoding) ? 1 : 0; i < 3; ++i) {
       i < sources_ ? io_.source(src_[i], 32 + 9 * i, 9) : io_.filler(0, 32 + 9 * i, 9);
     }
-    if (!target_.has(Feature::vop3_literal)) io_.require(!io_.has_literal());
+    if (!target_.has(Feature::vop3_literal) || is_dpp(instruction_.encoding))
+      io_.require(!io_.has_literal());
   }
 
   // The lane permutations use the first two of these bits as flags.
@@ -343,7 +346,8 @@ class Fields {
     const bool selects_accumulator =
         instruction_.op == Op::v_fmac_f16 || selects_result_byte(instruction_.op);
     const unsigned count = permutes ? std::min(sources_, 2U) : selects_accumulator ? 3 : sources_;
-    for (unsigned i = 0; i < count; ++i) member(src_[i].modifiers, Modifier::op_sel, 11 + i);
+    const unsigned first = selects_result_byte(instruction_.op) ? 2 : 0;
+    for (unsigned i = first; i < count; ++i) member(src_[i].modifiers, Modifier::op_sel, 11 + i);
     if (!permutes && op_.format != Format::vopc && has(op_.dst[0]))
       member(dst_[0].modifiers, Modifier::op_sel, 14);
   }

@@ -38,6 +38,7 @@ enum DependencyField : uint16_t {
   kSaluWritesSgpr = 0x0001,
   kValuWritesVcc = 0x0002,
   kMemoryReadsSources = 0x001c,
+  kValuReadsSgpr = 0x0100,
   kValuWritesSgpr = 0x0e00,
   kValuWritesVgpr = 0xf000,
   kNoDependency = 0xffff,

@@ -127,7 +127,13 @@ struct DppControl {
 };
 
 // A DppControl and Instruction::offset have the same bits.
-enum DppShift : uint8_t { kDppRowMask = 16, kDppBankMask = 20, kDppBoundCtrl = 24, kDppFetchInactive = 25, kDpp8FetchInactive = 24 };
+enum DppShift : uint8_t {
+  kDppRowMask = 16,
+  kDppBankMask = 20,
+  kDppBoundCtrl = 24,
+  kDppFetchInactive = 25,
+  kDpp8FetchInactive = 24
+};
 
 enum class Flag : uint8_t {
   clamp,
@@ -140,8 +146,9 @@ enum class Flag : uint8_t {
   addr64,
   gds,
   // Set by the compiler and not encoded.
-  ordered,    // A volatile or atomic access, which keeps its place among the others.
-  invariant,  // A load of memory that nothing writes meanwhile.
+  ordered,      // A volatile or atomic access, which keeps its place among the others.
+  invariant,    // A load of memory that nothing writes meanwhile.
+  global_only,  // A flat_* access that cannot reach LDS, and so is counted like a global one.
 };
 using Flags = EnumSet<Flag, uint16_t>;
 

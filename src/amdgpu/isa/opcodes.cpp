@@ -2,6 +2,7 @@
 // they cost nothing at start-up and only the pages of one instruction set are ever read.
 #include "amdgpu/isa/opcodes.h"
 
+#include <algorithm>
 #include <initializer_list>
 
 namespace wk::isa {
@@ -110,6 +111,21 @@ constexpr std::array<OpForms, kInstructionSetCount> kOpForms = kTables.forms;
 std::string_view mnemonic(Op op, const Target& target) {
   const bool is_own = is_available(op, target);
   return &kSpellings[is_own ? form_on(op, target).spelling : kNames[static_cast<size_t>(op)]];
+}
+
+Op find_opcode(std::string_view mnemonic, const Target& target) {
+  const auto find_in = [&](const OpForms& forms) {
+    const auto* form = std::ranges::find_if(forms, [&](OpForm each) {
+      const size_t end = each.spelling + mnemonic.size();
+      return each.format != pseudo && end < kSpellings.size() && kSpellings[end] == 0 &&
+             mnemonic == std::string_view(kSpellings.data() + each.spelling, mnemonic.size());
+    });
+    return static_cast<Op>(form - forms.begin());
+  };
+  Op op = find_in(kOpForms[static_cast<size_t>(target.processor().instruction_set)]);
+  for (size_t set = kInstructionSetCount; op == Op::none && set > 0; --set)
+    op = find_in(kOpForms[set - 1]);
+  return op;
 }
 
 Op find_opcode(Format format, unsigned number, const Target& target) {

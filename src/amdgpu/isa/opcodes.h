@@ -130,6 +130,9 @@ inline bool is_available(Op op, const Target& target) {
 inline Format format_on(Op op, const Target& target) { return form_on(op, target).format; }
 // The target's spelling, or the opcode's own name if the target lacks it.
 std::string_view mnemonic(Op op, const Target& target);
+// The opcode that the target spells so. Failing that, the one that another generation spells so,
+// which the target may lack. Else Op::none.
+Op find_opcode(std::string_view mnemonic, const Target& target);
 // The opcode with this number, or Op::none.
 Op find_opcode(Format format, unsigned number, const Target& target);
 

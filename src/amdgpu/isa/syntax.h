@@ -137,7 +137,7 @@ class Syntax {
     const bool has_k = op_.traits.has(Trait::has_constant_k);
     // A VOPD's text leaves out VCC.
     const bool hides_mask = is_dual(instruction_.encoding) && instruction_.op == Op::v_cndmask_b32;
-    if (hides_mask) src_[2] = Operand::sgpr(kVcc);
+    if (hides_mask) src_[2] = Operand::sgpr(kVcc, target_.lane_mask_dwords());
     for (unsigned i = 0; i < (hides_mask ? 2 : stated_sources(op_)); ++i) {
       style.is_always_literal = has_k && i == constant_k_source(instruction_.op);
       source(i, style);
@@ -356,8 +356,9 @@ class Syntax {
     pattern("wave_rol", 0x134, 1, 1);
     pattern("wave_shr", 0x138, 1, 1);
     pattern("wave_ror", 0x13c, 1, 1);
-    pattern("row_bcast", 0x142, 15, 15);
-    pattern("row_bcast", 0x143, 31, 31);
+    const Value row =
+        io_.word("row_bcast", held == 0x142 || held == 0x143 ? held - 0x142 : Value(), "15 31");
+    if (row) found = 0x142 + *row;
     if (target_.has(Feature::unified_vgpr_file)) pattern("row_newbcast", 0x150, 0, 15);
     return found;
   }

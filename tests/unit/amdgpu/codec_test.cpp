@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
-#include "amdgpu/isa/constants.h"
+#include "amdgpu/isa/parser.h"
 #include "llvm_tools.h"
 #include "samples.h"
 #include "support/error.h"
@@ -87,6 +87,31 @@ TEST_P(Codec, LlvmMcAgreesOnRandomOperandsAndModifiers) {
   for (const Sample& sample : mutate(sample_of_every_encoding(GetParam()), 40, GetParam()))
     mutants.push_back(sample);
   EXPECT_LT(compare_with_llvm_mc(mutants, GetParam()).size(), mutants.size() / 2);
+}
+
+// The parser takes what llvm-mc takes, but for branches and for what breaks a rule of the hardware.
+TEST_P(Codec, ParsingUndoesPrinting) {
+  const auto check = [](const Sample& sample) {
+    const std::string text = text_of(sample, GetParam());
+    EXPECT_EQ(hex(words_of(parse_assembly(text, GetParam(), {}), GetParam())),
+              hex(words_of(sample, GetParam())))
+        << text;
+  };
+  for (const Sample& sample : valid_samples()) {
+    if (info(sample[0].op).traits.has(Trait::branches)) continue;
+    EXPECT_NO_THROW(check(sample));
+  }
+  const std::vector<Sample> mutants = mutate(valid_samples(), 2, GetParam());
+  size_t refused = 0;
+  for (const Sample& sample : mutants) {
+    try {
+      check(sample);
+    } catch (const Error& error) {
+      EXPECT_EQ(error.kind, Error::Kind::input) << error.text;
+      ++refused;
+    }
+  }
+  EXPECT_LT(refused, mutants.size() / 3);
 }
 
 INSTANTIATE_TEST_SUITE_P(Targets, Codec, testing::ValuesIn(representative_targets()),

@@ -10,6 +10,7 @@
 #include "amdgpu/codegen/finish/passes.h"
 #include "amdgpu/codegen/finish/registers.h"
 #include "amdgpu/isa/codec.h"
+#include "amdgpu/isa/dual.h"
 
 namespace wk::amdgpu {
 namespace {
@@ -18,7 +19,6 @@ using namespace isa;
 using Kind = Operand::Kind;
 
 constexpr size_t kWindow = 12;
-constexpr unsigned kScalarSourceLimit = 2;
 
 bool can_be_half(const Instruction& instruction) {
   return instruction.encoding == Encoding::native && dual_number(instruction.op) &&
@@ -27,59 +27,27 @@ bool can_be_half(const Instruction& instruction) {
 bool can_be_x(const Instruction& half) { return dual_number(half.op) < kDualYOnly; }
 
 bool can_commute(const Instruction& half) {
-  const Op commuted = info(half.op).commuted;
-  return commuted != Op::none && dual_number(commuted) && half.src[0].kind == Kind::vgpr;
+  const Op mirror = info(half.op).commuted;
+  return mirror != Op::none && dual_number(mirror) && half.src[0].kind == Kind::vgpr;
 }
-void commute(Instruction& half) {
+Instruction commuted(Instruction half) {
   half.op = info(half.op).commuted;
   std::swap(half.src[0], half.src[1]);
-}
-
-bool share_bank(const Operand& a, const Operand& b, unsigned banks) {
-  return a.kind == Kind::vgpr && b.kind == Kind::vgpr && (a.value - b.value) % banks == 0;
-}
-
-// v_fmamk's addend is read as a third source but encoded as the second, so it obeys both rules.
-const Operand& second_field(const Instruction& half) {
-  return half.src[half.op == Op::v_fmamk_f32 ? 2 : 1];
-}
-
-bool fit_scalar_limits(const Instruction& a, const Instruction& b) {
-  std::array<const Operand*, 6> distinct{};
-  unsigned count = 0;
-  unsigned literals = 0;
-  for (const Instruction* half : {&a, &b}) {
-    for (const Operand& source : std::span(half->src).first(3)) {
-      if (source.kind != Kind::sgpr && source.kind != Kind::literal) continue;
-      const auto is_same = [&](const Operand* other) {
-        return other->kind == source.kind && other->value == source.value;
-      };
-      if (std::any_of(distinct.begin(), distinct.begin() + count, is_same)) continue;
-      distinct[count++] = &source;
-      if (source.kind == Kind::literal) ++literals;
-    }
-  }
-  return literals <= 1 && count <= kScalarSourceLimit;
+  return half;
 }
 
 enum class Commute : uint8_t { neither, first, second };
 
-// How two halves can share a VOPD, if they can. Both read before either writes.
+// How two halves can share a VOPD, if they can. Both read before either writes. Commuting both
+// would change no bank.
 std::optional<Commute> try_to_match(const Instruction& first, const Instruction& second) {
-  if (share_bank(first.dst[0], second.dst[0], 2) || share_bank(first.src[2], second.src[2], 2))
+  if (share_bank(first.dst[0], second.dst[0], 2) || (!can_be_x(first) && !can_be_x(second)))
     return {};
-  if (!can_be_x(first) && !can_be_x(second)) return {};
-  if (any_overlaps(second.src, slots_of(first.dst[0])) || !fit_scalar_limits(first, second))
-    return {};
-  if (!share_bank(first.src[0], second.src[0], 4) &&
-      !share_bank(second_field(first), second_field(second), 4)) {
-    return Commute::neither;
-  }
-  if (share_bank(first.src[0], second_field(second), 4) ||
-      share_bank(second_field(first), second.src[0], 4))
-    return {};
-  if (can_commute(second)) return Commute::second;
-  return can_commute(first) ? std::optional(Commute::first) : std::nullopt;
+  if (any_overlaps(second.src, slots_of(first.dst[0]))) return {};
+  if (can_issue_together(first, second)) return Commute::neither;
+  if (can_commute(second) && can_issue_together(first, commuted(second))) return Commute::second;
+  if (can_commute(first) && can_issue_together(commuted(first), second)) return Commute::first;
+  return {};
 }
 
 // Whether no VALU instruction may move across it, whatever its registers.
@@ -101,7 +69,8 @@ bool can_cross(const Instruction& half, std::span<const Instruction> others) {
 }
 
 void join(Instruction& first, Instruction& second, Commute which) {
-  if (which != Commute::neither) commute(which == Commute::first ? first : second);
+  if (which == Commute::first) first = commuted(first);
+  if (which == Commute::second) second = commuted(second);
   if (!can_be_x(first)) std::swap(first, second);
   first.encoding = Encoding::dual_x;
   second.encoding = Encoding::dual_y;

@@ -48,6 +48,10 @@ using Facts = EnumSet<Fact, uint8_t>;
 constexpr std::array kAccesses{Fact::vector_load, Fact::vector_store, Fact::local_access,
                                Fact::scalar_access, Fact::unread_store_data};
 
+bool may_reach_lds(const Instruction& access) {
+  return info(access.op).format == Format::flat && !access.flags.has(Flag::global_only);
+}
+
 // The most accesses that may remain on each counter.
 class Wait {
  public:
@@ -203,7 +207,7 @@ class WaitPass {
     for_each_register(instruction.src, [&](Slots slots) { require_result(slots); });
     // Up to gfx11, loads also write their registers in order.
     const Format format = info(instruction.op).format;
-    const bool may_follow_load = is_vector_memory(format) && format != Format::flat &&
+    const bool may_follow_load = is_vector_memory(format) && !may_reach_lds(instruction) &&
                                  generation_ < gfx12 && is_in_order(Counter::load);
     for_each_register(instruction.dst, [&](Slots slots) {
       require_result(slots, may_follow_load);
@@ -306,7 +310,7 @@ class WaitPass {
     note_access(result ? Fact::vector_load : Fact::vector_store, result);
     if (generation_ == gfx6 && op.traits.has(Trait::stores))
       note_access(Fact::unread_store_data, instruction.src[1]);
-    if (op.format != Format::flat) return;
+    if (!may_reach_lds(instruction)) return;
     note_access(Fact::local_access, result);
     if (generation_ <= gfx9) facts_ |= {Fact::flat_load, Fact::flat_local};
   }
