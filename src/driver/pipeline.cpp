@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "amdgpu/codegen/compile.h"
 #include "driver/report.h"
 #include "ir/verify.h"
 #include "llvm/reader.h"
@@ -36,9 +37,15 @@ void check_triple(const ir::Module& module) {
        module.triple);
 }
 
-amdgpu::Program generate_code(ir::Module& /*module*/, const Target& /*target*/,
-                              const CompileOptions& /*options*/) {
-  fail({}, "no code generator is built in");
+amdgpu::Program generate_code(ir::Module& module, const Target& target,
+                              const CompileOptions& options) {
+  return amdgpu::compile_module(module, target,
+                                {.threads = options.threads,
+                                 .optimize = options.optimization > 0,
+                                 .assembly = options.output == OutputKind::assembly,
+                                 .verify = options.verify,
+                                 .max_vgprs = options.max_vgprs,
+                                 .max_sgprs = options.max_sgprs});
 }
 
 std::string write_program(const amdgpu::Program& program, OutputKind kind) {

@@ -50,6 +50,11 @@ void Expander::expand(Value v) {
       start();
       if (const Value old = expand_atomic(v)) body_.replace(v, old);
       return;
+    case Op::alloca:
+      if (body_.op(body_.operand(v, 0)) == Op::constant) return;
+      start();
+      body_.operands(v)[0] = largest_in_wave(body_.operand(v, 0));
+      return;
     case Op::call:
       start();
       copy_byval_arguments(v);
@@ -189,6 +194,19 @@ Value Expander::expand_remainder(Value v) {
   close_loop(loop, binary(Op::bit_and, compare(Predicate::f_oge, next, divisor),
                           compare(Predicate::f_olt, next, rest)));
   return binary(Op::copysign, next, x);
+}
+
+// The stack pointer is the wave's, so every lane gets as much as the greediest.
+Value Expander::largest_in_wave(Value count) {
+  count = cast(body_.type(count).width() < 32 ? Op::zext : Op::trunc, count, kI32);
+  const Value first = unary(Op::readfirstlane, count);
+  const Loop loop = open_loop();
+  const Value largest = loop_variable(loop, first);
+  const Value above =
+      builder_.emit(Op::ballot, ir::kI64, {compare(Predicate::ugt, count, largest)});
+  update(largest, binary(Op::readlane, count, cast(Op::trunc, unary(Op::cttz, above), kI32)));
+  close_loop(loop, compare(Predicate::ne, above, constant(ir::kI64, 0)));
+  return largest;
 }
 
 void Expander::copy_byval_arguments(Value call) {

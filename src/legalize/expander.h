@@ -50,6 +50,7 @@ class Expander {
   void split_lanes(Value v);
   Value expand_wide_division(Value v);
   Value expand_remainder(Value v);
+  Value largest_in_wave(Value count);
   void copy_byval_arguments(Value call);
   Value expand_indirect_call(Value call);
 

@@ -36,6 +36,7 @@ struct Placement {
   std::vector<LocalVariable> local_variables;  // Sorted by id.
   uint32_t local_bytes = 0;
   std::vector<uint32_t> argument_offsets;  // Of a kernel.
+  uint32_t argument_bytes = 0;
   uint32_t hidden_arguments_offset = 0;
 };
 

@@ -1,0 +1,36 @@
+#include "amdgpu/codegen/abi.h"
+
+namespace wk::amdgpu {
+
+std::optional<Input> input_of(ir::Op op) {
+  switch (op) {
+    case ir::Op::dispatch_ptr: return Input::dispatch_pointer;
+    case ir::Op::queue_ptr: return Input::queue_pointer;
+    case ir::Op::implicitarg_ptr: return Input::hidden_arguments;
+    case ir::Op::dispatch_id: return Input::dispatch_id;
+    case ir::Op::workgroup_id_x: return Input::workgroup_id_x;
+    case ir::Op::workgroup_id_y: return Input::workgroup_id_y;
+    case ir::Op::workgroup_id_z: return Input::workgroup_id_z;
+    case ir::Op::workitem_id_x: return Input::workitem_id_x;
+    case ir::Op::workitem_id_y: return Input::workitem_id_y;
+    case ir::Op::workitem_id_z: return Input::workitem_id_z;
+    case ir::Op::kernarg_segment_ptr: return Input::kernarg_pointer;
+    default: return std::nullopt;
+  }
+}
+
+Operand function_input_register(Input input) {
+  const auto index = static_cast<unsigned>(input);
+  if (input <= Input::dispatch_id) return slice(kInputSgprs, 2 * index, 2);
+  if (input <= Input::workgroup_id_z) return slice(kInputSgprs, 4 + index);
+  return Operand::vgpr(kArgumentVgprs);
+}
+
+std::optional<unsigned> scalar_argument_register(unsigned index, const Target& target) {
+  constexpr unsigned kFirstAfterInputs = 16;
+  const unsigned before_inputs = target.has(Feature::scratch_instructions) ? kInputSgprs.value : 0;
+  const unsigned number = index < before_inputs ? index : kFirstAfterInputs + index - before_inputs;
+  return number < kSpareSgprs.value ? std::optional(number) : std::nullopt;
+}
+
+}  // namespace wk::amdgpu

@@ -1,0 +1,110 @@
+#include "amdgpu/codegen/compile_function.h"
+
+#include <algorithm>
+
+#include "amdgpu/codegen/dead_code.h"
+#include "amdgpu/codegen/finish.h"
+#include "amdgpu/codegen/lower.h"
+#include "amdgpu/codegen/memory_ops.h"
+#include "amdgpu/codegen/select.h"
+#include "amdgpu/codegen/tidy_branches.h"
+#include "legalize/control_flow.h"
+#include "legalize/expand.h"
+
+namespace wk::amdgpu {
+namespace {
+
+// A branch reaches 32,767 dwords, and an instruction is at most five with its padding.
+constexpr size_t kMaxInstructionsWithShortJumps = 32767 / 5;
+
+RegisterLimits register_limits(const ir::Function& function, const Target& target,
+                               const CodegenOptions& options) {
+  const auto at_most = [](unsigned limit, unsigned wish) {
+    return wish != 0 ? std::min(limit, wish) : limit;
+  };
+  const unsigned group_waves =
+      is_shader(function) ? 1 : target.waves_for_group(function.max_group_size);
+  const unsigned waves =
+      std::clamp<unsigned>(function.min_waves_per_simd, group_waves, target.processor().max_waves);
+  constexpr unsigned kFixedSgprCount = 96;
+  const unsigned sgprs = target.has(Feature::fixed_sgpr_count_bug)
+                             ? kFixedSgprCount - target.hidden_sgprs(true, true)
+                             : target.processor().named_sgprs;
+  return {at_most(at_most(sgprs, function.max_sgprs), options.max_sgprs),
+          at_most(at_most(target.vgprs_for_waves(waves), function.max_vgprs), options.max_vgprs)};
+}
+
+void count_registers(const Code& code, const Allocation& allocation, Resources& resources) {
+  const auto count = [&](Operand x) {
+    if (x.kind == Operand::Kind::vgpr)
+      resources.vgprs = std::max(resources.vgprs, x.value + x.dwords);
+    if (x.kind == Operand::Kind::sgpr && x.value < isa::kVcc)
+      resources.sgprs = std::max(resources.sgprs, x.value + x.dwords);
+  };
+  for (const Instruction& instruction : code.instructions) {
+    for (const Operand& x : instruction.dst) count(x);
+    for (const Operand& x : instruction.src) count(x);
+  }
+  // Inputs and the clobbers of inline assembly need not be named by any instruction.
+  for (const Bank bank : {Bank::scalar, Bank::vector}) {
+    for (unsigned number = 0; number < 256; ++number) {
+      if (allocation.written[static_cast<size_t>(bank)][number]) count(physical(bank, number));
+    }
+  }
+  if (code.instructions.size() > kMaxInstructionsWithShortJumps) count(kSpareSgprs);
+  resources.spilled_sgprs = allocation.spilled_dwords[static_cast<size_t>(Bank::scalar)];
+  resources.spilled_vgprs = allocation.spilled_dwords[static_cast<size_t>(Bank::vector)];
+}
+
+Code generate(const SelectionInput& input, const CodegenOptions& options, Resources& resources) {
+  const Target& target = input.target;
+  const RegisterLimits limits = register_limits(input.function, target, options);
+  Frame& frame = resources.frame;
+  MachineFunction function = select_instructions(input, frame);
+  remove_dead_code(function, target);
+  Liveness liveness(function);
+  if (options.optimize) schedule(function, liveness, target, limits);
+  const Allocation allocation = allocate_registers(function, liveness, frame, target, limits);
+  if (options.verify) check_allocation(function, liveness, allocation, target);
+
+  if (allocation.spill_slots[static_cast<size_t>(Bank::vector)] != 0 &&
+      !std::exchange(frame.uses_scratch, true)) {
+    // Where the kernel must set scratch up itself, asking for it moves every other input.
+    if (!target.has(Feature::architected_flat_scratch) || is_shader(input.function)) {
+      frame = {.uses_scratch = true};
+      return generate(input, options, resources);
+    }
+  }
+  Code code = lower(function, allocation, frame, target);
+  tidy_branches(code);
+  finish_code(code, target, frame.is_entry_point);
+  count_registers(code, allocation, resources);
+  resources.vgpr_limit = limits.vgprs;
+  return code;
+}
+
+}  // namespace
+
+Resources compile_function(ir::GlobalId id, ir::Function& function, const ModulePlan& plan,
+                           const CodegenOptions& options, Program& program) {
+  const Target& target = program.target;
+  Resources resources{.placement = plan.place(id)};
+
+  legalize::expand_to_loops(plan.module(), function, target, has_atomic);
+  legalize::canonicalize_control_flow(function.body, function.signature.result.type);
+  const ir::Cfg cfg(function.body);
+  const analysis::Loops loops(function.body, cfg);
+  legalize::LegalFunction legal;
+  legalize::legalize(plan.module(), function, cfg, target, resources.placement, legal);
+  function.body = {};
+
+  const analysis::Usage usage(legal.body, loops.order());
+  const analysis::Uniformity uniformity(legal.body, loops);
+  const Code code = generate(
+      {plan, target, id, function, resources.placement, legal, cfg, loops, usage, uniformity},
+      options, resources);
+  (options.assembly ? print_assembly : assemble)(code, plan.symbol(id), program);
+  return resources;
+}
+
+}  // namespace wk::amdgpu

@@ -1,0 +1,24 @@
+// The pipeline of one function.
+#pragma once
+
+#include "amdgpu/codegen/compile.h"
+#include "amdgpu/codegen/module_plan.h"
+
+namespace wk::amdgpu {
+
+// What a function needs by itself, without its callees.
+struct Resources {
+  Frame frame;
+  legalize::Placement placement;
+  unsigned sgprs = 0;
+  unsigned vgprs = 0;
+  unsigned vgpr_limit = 0;
+  unsigned spilled_sgprs = 0;
+  unsigned spilled_vgprs = 0;
+};
+
+// Fills in the function's symbol, and frees its body.
+Resources compile_function(ir::GlobalId id, ir::Function& function, const ModulePlan& plan,
+                           const CodegenOptions& options, Program& program);
+
+}  // namespace wk::amdgpu

@@ -1,0 +1,95 @@
+#include "amdgpu/codegen/dead_code.h"
+
+namespace wk::amdgpu {
+namespace {
+
+using isa::Trait;
+
+// A sweep follows a value once round a loop. After this many, all that may go round are kept.
+constexpr unsigned kMaxSweeps = 4;
+
+enum class Use : uint8_t { unseen, defined_unused, used };
+
+class DeadCode {
+ public:
+  explicit DeadCode(MachineFunction& function)
+      : function_(function),
+        uses_(function.temps.size()),
+        is_needed_(function.instructions.size()) {}
+
+  // Returns whether it found a use of a definition that it had already passed.
+  bool sweep() {
+    bool again = false;
+    bool scc_is_live = false;
+    bool vcc_is_live = false;
+    for (size_t i = function_.instructions.size(); i-- > 0;) {
+      const Instruction& instruction = function_.instructions[i];
+      const isa::Traits traits = info(instruction.op).traits;
+      bool needed = traits.has_any(
+                        {Trait::has_effects, Trait::stores, Trait::branches, Trait::writes_exec}) ||
+                    instruction.flags.has(isa::Flag::ordered) ||
+                    (scc_is_live && traits.has(Trait::writes_scc));
+      for (const Operand& result : instruction.dst) {
+        if (is_temp(result)) {
+          each_temp([&](uint32_t temp) {
+            needed |= uses_[temp] == Use::used;
+            uses_[temp] = std::max(uses_[temp], Use::defined_unused);
+          })(result);
+        } else if (result) {
+          needed |=
+              !is_vcc(result) || instruction.op == Op::p_copy || std::exchange(vcc_is_live, false);
+        }
+      }
+      if (!needed) continue;
+      is_needed_[i] = 1;
+      scc_is_live = traits.has(Trait::reads_scc) || (scc_is_live && !traits.has(Trait::writes_scc));
+      vcc_is_live |= is_vcc(instruction.src[2]);
+      for_each_source(function_, instruction, each_temp([&](uint32_t temp) {
+                        again |= std::exchange(uses_[temp], Use::used) == Use::defined_unused;
+                      }));
+    }
+    return again;
+  }
+
+  void keep_everything_copied() {
+    for (const Instruction& instruction : function_.instructions) {
+      if (instruction.op != Op::p_copy) continue;
+      for (const Operand& x : {instruction.dst[0], instruction.src[0]}) {
+        each_temp([&](uint32_t temp) { uses_[temp] = Use::used; })(x);
+      }
+    }
+  }
+
+  void compact(const Target& target) {
+    const bool has_null = target.generation() >= Generation::gfx10;
+    uint32_t kept = 0;
+    for (MachineBlock& block : function_.blocks) {
+      const uint32_t begin = std::exchange(block.begin, kept);
+      for (uint32_t i = begin; i < block.end; ++i) {
+        if (is_needed_[i] == 0) continue;
+        Operand& carry = (function_.instructions[kept++] = function_.instructions[i]).dst[1];
+        if (has_null && is_temp(carry) && uses_[carry.value] != Use::used)
+          carry = Operand::sgpr(isa::kNull, carry.dwords);
+      }
+      block.end = kept;
+    }
+    function_.instructions.resize(kept);
+  }
+
+ private:
+  MachineFunction& function_;
+  std::vector<Use> uses_;
+  std::vector<uint8_t> is_needed_;
+};
+
+}  // namespace
+
+void remove_dead_code(MachineFunction& function, const Target& target) {
+  DeadCode dead_code(function);
+  for (unsigned sweeps = 1; dead_code.sweep(); ++sweeps) {
+    if (sweeps == kMaxSweeps) dead_code.keep_everything_copied();
+  }
+  dead_code.compact(target);
+}
+
+}  // namespace wk::amdgpu

@@ -1,0 +1,72 @@
+// What must be settled for the whole module before its functions compile on their own: which
+// globals stay, who calls whom, which inputs each call passes, and where LDS variables go.
+#pragma once
+
+#include "amdgpu/codegen/abi.h"
+#include "legalize/legalize.h"
+
+namespace wk::amdgpu {
+
+class ModulePlan {
+ public:
+  static constexpr uint32_t kNoSymbol = ~uint32_t{0};
+
+  ModulePlan(const ir::Module& module, const Target& target);
+
+  const ir::Module& module() const { return module_; }
+  // The globals that have a symbol, in the module's order, which is that of the symbols.
+  std::span<const ir::GlobalId> emitted() const { return emitted_; }
+  uint32_t symbol(ir::GlobalId global) const { return nodes_[global].symbol; }
+
+  std::span<const ir::GlobalId> callees(ir::GlobalId function) const {
+    return nodes_[function].callees;
+  }
+  // Through a pointer, or to a function of another module.
+  bool has_unknown_calls(ir::GlobalId function) const { return nodes_[function].has_unknown_calls; }
+  std::span<const ir::GlobalId> address_taken() const { return address_taken_; }
+  // Those that the function or any of its callees reads.
+  Inputs inputs(ir::GlobalId function) const { return nodes_[function].inputs; }
+
+  // Fails if the function needs more LDS than the target has.
+  legalize::Placement place(ir::GlobalId function) const;
+
+ private:
+  struct Node {
+    bool is_live = false;
+    bool is_address_taken = false;
+    bool has_unknown_calls = false;
+    bool reaches_shared_lds = false;
+    Inputs inputs;
+    uint32_t symbol = kNoSymbol;
+    std::vector<ir::GlobalId> callees;
+    std::vector<ir::GlobalId> callers;
+    std::vector<ir::GlobalId> local_variables;
+  };
+
+  void mark_live(ir::GlobalId global);
+  void scan_function(ir::GlobalId id);
+  void scan_initializer(ir::Value initializer);
+  void take_address(ir::GlobalId global);
+  void propagate_to_callers();
+  void add_variables(std::vector<ir::GlobalId> variables, legalize::Placement& placement) const;
+  void place_arguments(const ir::Function& kernel, legalize::Placement& placement) const;
+
+  const ir::Module& module_;
+  const Target& target_;
+  Table<ir::GlobalId, Node> nodes_;
+  std::vector<ir::GlobalId> work_;
+  std::vector<ir::GlobalId> emitted_;
+  std::vector<ir::GlobalId> address_taken_;
+  std::vector<ir::GlobalId>
+      shared_variables_;  // LDS that functions use has one address everywhere.
+  std::vector<bool> scanned_constants_;
+};
+
+// The bytes that a kernel's parameter takes among its arguments, and their alignment.
+struct ArgumentShape {
+  uint64_t size;
+  uint64_t alignment;
+};
+ArgumentShape argument_shape(const ir::Parameter& parameter, const ir::Layout& layout);
+
+}  // namespace wk::amdgpu

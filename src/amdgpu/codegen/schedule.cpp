@@ -1,0 +1,276 @@
+#include "amdgpu/codegen/schedule.h"
+
+#include <algorithm>
+
+#include "amdgpu/codegen/dependences.h"
+
+namespace wk::amdgpu {
+namespace {
+
+using isa::Format;
+using isa::Trait;
+
+constexpr uint32_t kLoadWindow = 96;
+constexpr uint32_t kFillWindow = 6;
+constexpr size_t kMaxAddressSteps = 12;
+constexpr uint32_t kRetryDistance = 8;
+// Tuples and copies make allocation need a little more than the count of live values.
+constexpr int kVgprSlack = 4;
+constexpr int kSgprSlack = 24;
+
+struct Pressure {
+  int sgprs = 0;
+  int vgprs = 0;
+
+  int& operator[](Bank bank) { return bank == Bank::scalar ? sgprs : vgprs; }
+  void operator+=(Pressure other) {
+    sgprs += other.sgprs;
+    vgprs += other.vgprs;
+  }
+};
+
+bool is_load(const Instruction& instruction) {
+  const isa::OpInfo& op = info(instruction.op);
+  return (op.traits.has(Trait::loads) || op.format == Format::ds) && !op.traits.has(Trait::stores);
+}
+
+// In issue slots, until the result can be used without waiting.
+uint32_t latency(const Instruction& instruction, const Target& target) {
+  const isa::OpInfo& op = info(instruction.op);
+  if (op.format == Format::ds || op.format == Format::smem) return 24;
+  if (isa::is_vector_memory(op.format)) return 100;
+  if (!isa::is_valu(op.format)) return 1;
+  if (target.generation() >= Generation::gfx10) return op.traits.has(Trait::transcendental) ? 6 : 3;
+  return op.traits.has(Trait::transcendental)                ? 2
+         : is_sgpr(instruction.dst[0]) || instruction.dst[1] ? 3
+                                                             : 1;
+}
+
+class Scheduler {
+ public:
+  Scheduler(MachineFunction& function, const Liveness& liveness, const Target& target)
+      : function_(function),
+        liveness_(liveness),
+        target_(target),
+        dependences_(function, liveness),
+        pressures_(function.instructions.size()),
+        growths_(function.instructions.size()),
+        live_in_pass_(function.temps.size()) {}
+
+  void run(RegisterLimits limits) {
+    const unsigned most_waves = target_.processor().max_waves;
+    int roomy =
+        static_cast<int>(std::min(limits.vgprs, target_.vgprs_for_waves(most_waves))) - kVgprSlack;
+    for (uint32_t block = 0; block < function_.blocks.size(); ++block) {
+      int peak = measure(block);
+      if (peak > roomy) peak = lower_pressure(block, peak);
+      if (peak <= roomy) continue;
+      const unsigned waves = std::max(
+          1U, target_.occupancy(std::min(peak + kVgprSlack / 2, 256), 0, 0, target_.wave_size()));
+      roomy =
+          std::max(roomy, static_cast<int>(std::min(limits.vgprs, target_.vgprs_for_waves(waves))) -
+                              kVgprSlack);
+    }
+    limit_ = {static_cast<int>(limits.sgprs) - kSgprSlack, roomy};
+    for (const MachineBlock& block : function_.blocks)
+      for_each_region(block, &Scheduler::hide_latency);
+  }
+
+ private:
+  // Records the pressure after each instruction and what it adds. Returns the most VGPRs.
+  int measure(uint32_t block) {
+    ++pass_;
+    Pressure live;
+    const auto make_live = [&](uint32_t temp) {
+      if (std::exchange(live_in_pass_[temp], pass_) != pass_) ++live[function_.temps[temp].bank];
+    };
+    for (const uint32_t temp : liveness_.live_out(block)) make_live(temp);
+    int peak = live.vgprs;
+    for (uint32_t i = function_.blocks[block].end; i-- > function_.blocks[block].begin;) {
+      const Instruction& instruction = function_.instructions[i];
+      const Pressure after = pressures_[i] = live;
+      for_each_result(function_, instruction, each_temp([&](uint32_t temp) {
+                        if (std::exchange(live_in_pass_[temp], 0) == pass_)
+                          --live[function_.temps[temp].bank];
+                      }));
+      for_each_source(function_, instruction, each_temp(make_live));
+      growths_[i] = after.vgprs - live.vgprs;
+      peak = std::max(peak, live.vgprs);
+    }
+    return peak;
+  }
+
+  void for_each_region(const MachineBlock& block, void (Scheduler::*choose_order)()) {
+    for (uint32_t begin = block.begin, end = begin; begin < block.end; begin = ++end) {
+      while (end < block.end && !is_scheduling_barrier(function_.instructions[end])) ++end;
+      if (end - begin < 3) continue;
+      begin_ = begin;
+      code_ = {&function_.instructions[begin], end - begin};
+      dependences_.build(code_);
+      finish_times_.assign(code_.size(), 0);
+      order_.clear();
+      (this->*choose_order)();
+      if (std::ranges::is_sorted(order_)) continue;
+      original_.assign(code_.begin(), code_.end());
+      for (size_t i = 0; i < order_.size(); ++i) code_[i] = original_[order_[i]];
+    }
+  }
+
+  int lower_pressure(uint32_t block, int peak) {
+    const std::span<Instruction> code = function_.code(function_.blocks[block]);
+    const std::vector<Instruction> before(code.begin(), code.end());
+    for_each_region(function_.blocks[block], &Scheduler::put_off_growth);
+    if (const int lowered = measure(block); lowered < peak) return lowered;
+    std::ranges::copy(before, code.begin());
+    return measure(block);
+  }
+
+  bool is_placed(uint32_t index) const { return finish_times_[index] != 0; }
+
+  void place(uint32_t index) {
+    for (const auto [on, is_data] : dependences_.of(index)) {
+      if (is_data) now_ = std::max(now_, finish_times_[on]);
+    }
+    finish_times_[index] = now_ + latency(code_[index], target_);
+    now_ += code_[index].op == Op::p_copy ? 0 : 1;
+    order_.push_back(index);
+  }
+
+  void place_with_ancestors(uint32_t index) {
+    for (stack_.assign(1, index); !stack_.empty();) {
+      const uint32_t top = stack_.back();
+      const size_t depth = stack_.size();
+      if (!is_placed(top)) {
+        for (const auto& dependence : dependences_.of(top)) {
+          if (!is_placed(dependence.on)) stack_.push_back(dependence.on);
+        }
+        if (stack_.size() > depth) continue;
+        place(top);
+      }
+      stack_.pop_back();
+    }
+  }
+
+  void put_off_growth() {
+    for (const bool all : {false, true}) {
+      for (uint32_t i = 0; i < code_.size(); ++i) {
+        const bool frees_nothing = growths_[begin_ + i] == 0 && !is_vgpr(code_[i].dst[0]);
+        if (all || (growths_[begin_ + i] <= 0 && !frees_nothing) || !code_[i].dst[0])
+          place_with_ancestors(i);
+      }
+    }
+  }
+
+  // Makes `result` live from the first unplaced instruction up to `index`, if the limit allows.
+  bool reserve(Operand result, uint32_t index) {
+    if (!is_temp(result)) return true;
+    const Bank bank = bank_of(result);
+    const std::span<Pressure> span(&pressures_[begin_ + first_], index - first_);
+    for (Pressure& pressure : span) {
+      if (pressure[bank] + result.dwords > limit_[bank]) return false;
+    }
+    for (Pressure& pressure : span) pressure[bank] += result.dwords;
+    return true;
+  }
+
+  // Collects the unplaced instructions that a load needs, unless one would have to wait for memory.
+  bool collect_address_steps(uint32_t load) {
+    steps_.assign(1, load);
+    for (size_t i = 0; i < steps_.size(); ++i) {
+      for (const auto [on, is_data] : dependences_.of(steps_[i])) {
+        if (is_placed(on)) {
+          if (is_data && finish_times_[on] > now_ && is_load(code_[on])) return false;
+        } else if (std::ranges::find(steps_, on) == steps_.end()) {
+          if (steps_.size() == kMaxAddressSteps ||
+              info(code_[on].op).traits.has_any({Trait::loads, Trait::stores}))
+            return false;
+          steps_.push_back(on);
+        }
+      }
+    }
+    return true;
+  }
+
+  void hoist_loads() {
+    std::erase_if(loads_, [&](uint32_t load) { return is_placed(load); });
+    for (; scanned_ < std::min<size_t>(first_ + kLoadWindow, code_.size()); ++scanned_) {
+      if (is_load(code_[scanned_]) && !is_placed(scanned_)) loads_.push_back(scanned_);
+    }
+    for (const uint32_t load : loads_) {
+      if (!collect_address_steps(load)) continue;
+      if (!reserve(code_[load].dst[0], load)) break;
+      std::ranges::sort(steps_);
+      for (const uint32_t step : steps_) place(step);
+    }
+  }
+
+  bool can_issue_now(uint32_t index) const {
+    return std::ranges::all_of(dependences_.of(index), [&](const auto& dependence) {
+      return is_placed(dependence.on) &&
+             (!dependence.is_data || finish_times_[dependence.on] <= now_);
+    });
+  }
+
+  void hide_latency() {
+    loads_.clear();
+    scanned_ = 0;
+    uint32_t next_hoist = 0;
+    for (first_ = 0; first_ < code_.size();) {
+      if (is_placed(first_)) {
+        ++first_;
+      } else if (first_ >= next_hoist || (!loads_.empty() && is_load(code_[first_]))) {
+        hoist_loads();
+        next_hoist = first_ + kRetryDistance;
+        if (!is_placed(first_)) place(first_);
+      } else {
+        place(first_issuable());
+      }
+    }
+  }
+
+  uint32_t first_issuable() {
+    if (can_issue_now(first_)) return first_;
+    uint32_t looked_at = 0;
+    for (uint32_t i = first_ + 1;
+         i < std::min<size_t>(first_ + 4 * kFillWindow, code_.size()) && looked_at < kFillWindow;
+         ++i) {
+      if (is_placed(i)) continue;
+      ++looked_at;
+      // A copy is most likely free where it stands.
+      if (code_[i].op != Op::p_copy && can_issue_now(i) && reserve(code_[i].dst[0], i)) return i;
+    }
+    return first_;
+  }
+
+  MachineFunction& function_;
+  const Liveness& liveness_;
+  const Target& target_;
+  Dependences dependences_;
+  std::vector<Pressure> pressures_;
+  std::vector<int> growths_;
+  std::vector<uint32_t> live_in_pass_;
+  uint32_t pass_ = 0;
+  Pressure limit_;
+
+  // The current region.
+  std::span<Instruction> code_;
+  uint32_t begin_ = 0;
+  uint32_t first_ = 0;  // All before this one are placed.
+  uint32_t scanned_ = 0;
+  uint32_t now_ = 1;
+  std::vector<uint32_t> finish_times_;  // Zero until placed.
+  std::vector<uint32_t> order_;
+  std::vector<uint32_t> loads_;
+  std::vector<uint32_t> steps_;
+  std::vector<uint32_t> stack_;
+  std::vector<Instruction> original_;
+};
+
+}  // namespace
+
+void schedule(MachineFunction& function, const Liveness& liveness, const Target& target,
+              RegisterLimits limits) {
+  Scheduler(function, liveness, target).run(limits);
+}
+
+}  // namespace wk::amdgpu

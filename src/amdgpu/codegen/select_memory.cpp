@@ -1,0 +1,182 @@
+// Loads, stores, atomics and fences.
+#include "amdgpu/codegen/memory_ops.h"
+#include "amdgpu/codegen/selector.h"
+
+namespace wk::amdgpu {
+namespace {
+
+using IrOp = ir::Op;
+using ir::AccessFlag;
+using Kind = OrderedAccess::Kind;
+
+unsigned bytes_of(ir::Type type) { return type.width() * type.lanes() / 8; }
+
+}  // namespace
+
+// The scalar cache does not see vector stores, so the kernel must not have written the location.
+bool Selector::is_scalar_load(Value v, const Pointer& pointer) const {
+  const ir::MemoryAccess access = body_.access(v);
+  if (!pointer.base.is_scalar() || !access.is_simple() || access.alignment() < 4 ||
+      bytes_of(body_.type(v)) < 4)
+    return false;
+  if (pointer.space != AddressSpace::global) return pointer.space == AddressSpace::constant;
+  return access.flags.has_any({AccessFlag::no_clobber, AccessFlag::invariant}) ||
+         (frame_.is_entry_point && in_.loops.position(block_) < first_global_write_);
+}
+
+// How many of the bytes from `done` on one instruction takes.
+unsigned Selector::next_chunk(Addressing family, const Pointer& pointer, ir::MemoryAccess access,
+                              unsigned done, unsigned total) const {
+  const unsigned rest = total - done;
+  if (family == Addressing::scalar) return std::bit_floor(rest);
+  if (family == Addressing::buffer && pointer.space == AddressSpace::scratch)
+    return std::min(rest, 4U);
+  const bool has_b96 = target_.generation() > Generation::gfx6;
+  unsigned limit = 16;
+  if (family == Addressing::local ||
+      (pointer.space == AddressSpace::flat && target_.has(Feature::misaligned_lds_bug))) {
+    limit = std::clamp<uint64_t>(uint64_t{1} << std::countr_zero(access.alignment() | done), 4,
+                                 has_b96 ? 16 : 8);
+  }
+  const unsigned size = std::min(rest, limit);
+  return size == 12 && !has_b96 ? 8 : size;
+}
+
+OrderedAccess Selector::ordered(Kind kind, AddressSpace space, ir::MemoryAccess access) const {
+  Ordering ordering = access.ordering;
+  if (access.failure_ordering == Ordering::seq_cst) {
+    ordering = Ordering::seq_cst;
+  } else if (acquires(access.failure_ordering) && !acquires(ordering)) {
+    ordering = releases(ordering) ? Ordering::acq_rel : Ordering::acquire;
+  }
+  return {kind,
+          space,
+          ordering,
+          access.scope,
+          access.flags.has(AccessFlag::one_address_space),
+          access.flags.has(AccessFlag::is_volatile),
+          access.flags.has(AccessFlag::nontemporal)};
+}
+
+void Selector::emit_access(Instruction instruction, const OrderedAccess& access) {
+  const bool is_ordered = access.ordering != Ordering::none || access.is_volatile;
+  if (is_ordered || access.nontemporal) instruction.cache = cache_bits(access, target_);
+  if (!is_ordered) {
+    out_.append(instruction);
+    return;
+  }
+  local_accesses_.clear();
+  instruction.flags |= isa::Flag::ordered;
+  append_before(access, target_, function_.instructions);
+  out_.append(instruction);
+  append_after(access, target_, function_.instructions);
+}
+
+Pair Selector::load(const Pointer& pointer, unsigned bytes, ir::MemoryAccess access, bool scalar) {
+  const Addressing family = scalar ? Addressing::scalar : family_of(pointer);
+  // An aligned read cannot leave its page, so three dwords may be read as four.
+  if (scalar && access.alignment() >= std::bit_ceil(bytes)) bytes = std::bit_ceil(bytes);
+  const bool may_pair = family == Addressing::local && access.is_simple();
+  if (pointer.space == AddressSpace::flat) local_accesses_.clear();
+  // The spare temporaries are for a later load that shares this one's instruction.
+  const unsigned dwords = divide_up(bytes, 4);
+  Operand result = out_.temps(scalar ? Bank::scalar : Bank::vector,
+                              may_pair && dwords <= 2 ? 2 * dwords : dwords);
+  for (unsigned done = 0; done < bytes;) {
+    const unsigned size = next_chunk(family, pointer, access, done, bytes);
+    Instruction instruction = address(family, pointer, done);
+    instruction.op = load_op(family, size);
+    instruction.dst[0] = slice(result, done / 4, divide_up(size, 4));
+    if (pointer.space == AddressSpace::constant || access.flags.has(AccessFlag::invariant) ||
+        scalar) {
+      instruction.flags |= isa::Flag::invariant;
+    }
+    done += size;
+    if (may_pair && merge_local_access(instruction, size == bytes)) {
+      if (size == bytes) result = instruction.dst[0];
+      continue;
+    }
+    if (may_pair) remember_local_access(instruction, size == bytes);
+    emit_access(instruction, ordered(Kind::load, pointer.space, access));
+  }
+  return Pair::of(slice(result, 0, dwords));
+}
+
+Pair Selector::select_load(Value v) {
+  const Pointer pointer = pointer_of(v);
+  return load(pointer, bytes_of(body_.type(v)), body_.access(v), is_scalar_load(v, pointer));
+}
+
+void Selector::select_store(Value v) {
+  const Pointer pointer = pointer_of(v);
+  const Addressing family = family_of(pointer);
+  const ir::MemoryAccess access = body_.access(v);
+  Value data = input(v, 1);
+  const unsigned bytes = bytes_of(body_.type(data));
+  const Value narrowed = body_.op(data) == IrOp::trunc ? input(data, 0) : data;
+  const bool high_half = bytes < 4 && body_.op(narrowed) == IrOp::lshr &&
+                         body_.is_constant(input(narrowed, 1), 16) &&
+                         out_.has(store_op(family, bytes, true));
+  if (high_half) data = input(narrowed, 0);
+  if (pointer.space == AddressSpace::flat) local_accesses_.clear();
+  const bool may_pair = family == Addressing::local && access.is_simple();
+  for (unsigned done = 0; done < bytes;) {
+    const unsigned size = next_chunk(family, pointer, access, done, bytes);
+    Instruction instruction = address(family, pointer, done);
+    instruction.op = store_op(family, size, high_half);
+    instruction.src[1] = gather(Bank::vector, data, done / 4, divide_up(size, 4));
+    done += size;
+    if (may_pair && !merge_local_access(instruction, true))
+      remember_local_access(instruction, true);
+    emit_access(instruction, ordered(Kind::store, pointer.space, access));
+  }
+}
+
+Pair Selector::select_atomic(Value v) {
+  const Pointer pointer = pointer_of(v);
+  const Addressing family = family_of(pointer);
+  const ir::MemoryAccess access = body_.access(v);
+  const unsigned dwords = bytes_of(body_.type(v)) / 4;
+  const bool swaps = body_.op(v) == IrOp::cmpxchg;
+  bool returns = in_.usage.is_used(v);
+  if (pointer.space == AddressSpace::constant)
+    fail(body_.location(v), "constant memory cannot be changed");
+
+  Instruction instruction = address(family, pointer, 0);
+  instruction.op = swaps ? compare_and_swap_op(family, 4 * dwords, returns, target_)
+                         : atomic_op(family, access.atomic_op, body_.type(v), returns, target_);
+  require(instruction.op, v);
+  const Value data = body_.operands(v).back();
+  if (family == Addressing::local) {
+    returns = info(instruction.op).dst[0] != isa::OperandType::none;
+    instruction.src[1] = gather(Bank::vector, data, 0, dwords);
+    if (swaps) instruction.src[2] = gather(Bank::vector, input(v, 1), 0, dwords);
+    if (swaps && out_.has(Op::ds_cmpst_b32)) std::swap(instruction.src[1], instruction.src[2]);
+  } else {
+    std::array<Operand, 4> parts;
+    const unsigned count = swaps ? 2 * dwords : dwords;
+    for (unsigned i = 0; i < count; ++i)
+      parts[i] = dword(i < dwords ? data : input(v, 1), i % dwords);
+    if (family == Addressing::buffer && returns) {
+      // The old value replaces the data.
+      instruction.src[1] = out_.temps(Bank::vector, count);
+      for (unsigned i = 0; i < count; ++i) out_.copy(slice(instruction.src[1], i), parts[i]);
+      instruction.dst[0] = slice(instruction.src[1], 0, dwords);
+    } else {
+      instruction.src[1] = out_.tuple(Bank::vector, {parts.data(), count});
+    }
+  }
+  if (returns && !instruction.dst[0]) instruction.dst[0] = out_.temps(Bank::vector, dwords);
+  emit_access(instruction,
+              ordered(returns ? Kind::returning_atomic : Kind::atomic, pointer.space, access));
+  return returns ? Pair::of(instruction.dst[0]) : Pair{};
+}
+
+void Selector::select_fence(Value v) {
+  const OrderedAccess fence = ordered(Kind::fence, AddressSpace::flat, body_.access(v));
+  append_before(fence, target_, function_.instructions);
+  out_.append({.op = Op::p_wait});  // Waits for nothing, but no access is scheduled across it.
+  append_after(fence, target_, function_.instructions);
+}
+
+}  // namespace wk::amdgpu
