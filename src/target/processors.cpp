@@ -1,4 +1,4 @@
-// Source: LLVM's AMDGPUUsage, tables "AMDGPU Processors" and "EF_AMDGPU_MACH".
+// Every processor, as a member of a family. The ELF numbers are EF_AMDGPU_MACH.
 #include <algorithm>
 #include <array>
 

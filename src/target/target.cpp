@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "support/error.h"
+#include "support/strings.h"
 
 namespace wk {
 namespace {
@@ -13,18 +14,11 @@ constexpr unsigned kXnackShift = 8;
 constexpr unsigned kSrameccShift = 10;
 constexpr uint32_t kGenericVersion1 = 1U << 24;
 
-// Returns the text up to the first separator, and leaves what follows it.
-std::string_view take_until(std::string_view& text, char separator) {
-  const std::string_view taken = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(text.size(), taken.size() + 1));
-  return taken;
-}
-
 // Looks a key up in a list of `key` and `key=value` words.
 std::optional<std::string_view> look_up(std::string_view key, std::string_view words) {
   while (!words.empty()) {
-    std::string_view word = take_until(words, ' ');
-    if (take_until(word, '=') == key) return word;
+    std::string_view word = take_until(words, " ");
+    if (take_until(word, "=") == key) return word;
   }
   return std::nullopt;
 }
@@ -85,9 +79,9 @@ Target::Target(const Processor& processor) : processor_(&processor), features_(p
 }
 
 Target Target::parse(std::string_view id, std::string_view features) {
-  Target target(find_processor(take_until(id, ':')));
+  Target target(find_processor(take_until(id, ":")));
   while (!id.empty()) {
-    const std::string_view setting = take_until(id, ':');
+    const std::string_view setting = take_until(id, ":");
     if (!look_up(setting, "xnack+ xnack- sramecc+ sramecc-")) {
       fail({}, "unknown setting '{}' in a target id; write xnack+, xnack-, sramecc+ or sramecc-",
            setting);
@@ -95,7 +89,7 @@ Target Target::parse(std::string_view id, std::string_view features) {
     target.set_feature(setting.substr(0, setting.size() - 1), setting.back() == '+');
   }
   while (!features.empty()) {
-    std::string_view feature = take_until(features, ',');
+    std::string_view feature = take_until(features, ",");
     const bool enabled = !feature.starts_with('-');
     if (!enabled || feature.starts_with('+')) feature.remove_prefix(1);
     if (!feature.empty()) target.set_feature(feature, enabled);

@@ -154,7 +154,7 @@ class Target {
 
  private:
   explicit Target(const Processor& processor);
-  void set_feature(std::string_view name, bool enabled);
+  void set_feature(std::string_view feature, bool enabled);
   void set_wave_size(unsigned lanes);
   void set_mode(Feature feature, Setting setting);
   unsigned vgpr_file() const;

@@ -17,6 +17,10 @@ TYPE_BY_DWORDS = {1: "b32", 2: "b64", 3: "b96", 4: "b128", 6: "b192", 8: "b256",
                   32: "b1024"}
 FLOAT_TYPES = {"f16", "bf16", "f32", "f64", "v2f16", "v2bf16", "v2f32"}
 
+# The vector address, and then the scalar operands.
+ADDRESS_OPERANDS = {"flat": ["b64"], "global": ["b64", "b64"], "scratch": ["b32", "b32"],
+                    "mubuf": ["b32", "b128", "b32"]}
+
 # Where the types in a name mislead: "results = sources".
 SIGNATURES = {
     r"v_ldexp_f16": "f16 = f16 b16",
@@ -87,9 +91,9 @@ TRAITS = {
 }
 
 COMMUTATIVE = (
-    rf"[sv]_(pk_)?(add[c3]?|mul|(f?ma[dc]?|fmaak|madak)(?=_)|(min|max)(imum)?3?(?!\w*legacy)|med3"
-    rf"|minmax|maxmin|x?n?or3?|n?and|xad)_(?!not|\w*exec)\w+"
-    rf"|[sv]_cmps?x?_(f|t|eq|ne|lg|o|u|nlg|neq)_\w+"
+    r"[sv]_(pk_)?(add[c3]?|mul|(f?ma[dc]?|fmaak|madak)(?=_)|(min|max)(imum)?3?(?!\w*legacy)|med3"
+    r"|minmax|maxmin|x?n?or3?|n?and|xad)_(?!not|\w*exec)\w+"
+    r"|[sv]_cmps?x?_(f|t|eq|ne|lg|o|u|nlg|neq)_\w+"
 )
 MIRRORED = {"lt": "gt", "le": "ge", "nlt": "ngt", "nle": "nge", "sub": "subrev"}
 MIRRORED |= {right: left for left, right in MIRRORED.items()}
@@ -119,8 +123,8 @@ def operand_type(operand: str, element: str, packed: bool) -> str:
 def alu_signature(name: str, sample: Sample) -> Signature:
     for pattern, template in SIGNATURES.items():
         if match := re.fullmatch(pattern, name):
-            dst, src = match.expand(template).split("=")
-            return Signature(dst.split(), src.split())
+            results, sources = match.expand(template).split("=")
+            return Signature(results.split(), sources.split())
     operands = sample.operands
     if sample.format == "sopp" or not operands:
         return Signature([], [])
@@ -158,10 +162,10 @@ def memory_signature(name: str, sample: Sample) -> Signature:
     result = data
     if "cmpswap" in name:
         result = "b32" if data == "b64" else "b64"
-    rest = {"flat": [], "global": ["b64"], "scratch": ["b32"], "mubuf": ["b128", "b32"]}
-    address = "none" if "addtid" in name else "b64" if sample.format in ("flat", "global") else "b32"
+    address, *scalars = ADDRESS_OPERANDS[sample.format]
     return Signature([result] if is_load or is_atomic else [],
-                     [address, "none" if is_load else data, *rest[sample.format]])
+                     ["none" if "addtid" in name else address, "none" if is_load else data,
+                      *scalars])
 
 
 def is_memory(sample: Sample) -> bool:
@@ -183,7 +187,8 @@ def traits(name: str, sample: Sample) -> list[str]:
     if sample.format == "sopp" and not {"branches", "has_effects"} & set(found):
         found.append("has_effects")
     takes_floats = FLOAT_TYPES & set(signature(name, sample).src[:1]) or "v_cndmask" in name
-    if name.startswith("v_") and takes_floats and not re.fullmatch(r"v_pk_mov_b32|v_...[am]k_\w+", name):
+    has_no_modifiers = name == "v_pk_mov_b32" or "has_constant_k" in found
+    if name.startswith("v_") and takes_floats and not has_no_modifiers:
         found.append("float_modifiers")
     return found
 

@@ -1,4 +1,3 @@
-// Source: LLVM's AMDGPUUsage, "Memory Model", and its table of code sequences for each generation.
 #include "amdgpu/codegen/memory_order.h"
 
 #include <algorithm>

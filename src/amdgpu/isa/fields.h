@@ -15,8 +15,6 @@
 //   implied(operand, value)              an operand that can only be this
 //   extend()                             one more word belongs to the instruction
 //   has_literal(), require(condition)
-//
-// Sources: the "Microcode Formats" chapters of AMD's ISA manuals.
 #pragma once
 
 #include <bit>
@@ -493,6 +491,9 @@ class Fields {
   }
 
   void buffer() {
+    // llc sets gfx942's scope bits in gfx90a's write-back too, where assembly cannot express them.
+    if (instruction_.op == Op::buffer_wbl2 && !target_.has(Feature::scope_cache_bits))
+      return io_.filler(0, 14, 2);
     cache_bit(kGlc, 14);
     const bool is_atomic = op_.traits.has_all({Trait::loads, Trait::stores});
     if (generation_ == gfx11 || (generation_ == gfx10 && !is_atomic))

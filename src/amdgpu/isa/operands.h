@@ -32,7 +32,7 @@ constexpr unsigned constant_k_source(Op op) {
 // From gfx10 on, v_cmpx writes EXEC alone.
 inline bool has_stated_result(const OpInfo& op, const Target& target) {
   const bool is_cmpx = op.format == Format::vopc && op.traits.has(Trait::writes_exec);
-  return op.dst[0] != OperandType::none && !(is_cmpx && target.generation() >= Generation::gfx10);
+  return op.dst[0] != OperandType::none && (!is_cmpx || target.generation() < Generation::gfx10);
 }
 
 // Whether a memory instruction writes dst[0]. An atomic does so only on request.

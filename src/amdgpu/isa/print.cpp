@@ -1,12 +1,10 @@
 // From instructions to the text that llvm-mc reads.
-#include <fmt/format.h>
-
-#include <iterator>
 #include <utility>
 
 #include "amdgpu/isa/codec.h"
 #include "amdgpu/isa/immediates.h"
 #include "amdgpu/isa/syntax.h"
+#include "support/strings.h"
 
 namespace wk::isa {
 namespace {
@@ -14,15 +12,10 @@ namespace {
 using Kind = Operand::Kind;
 using Value = std::optional<int32_t>;
 
-template <class... Args>
-void append(std::string& text, fmt::format_string<Args...> format, Args&&... arguments) {
-  fmt::format_to(std::back_inserter(text), format, std::forward<Args>(arguments)...);
-}
-
 class NumberedNames final : public OperandNames {
  public:
   void append(Operand operand, std::string& text) const override {
-    isa::append(text, "{}{}", operand.kind == Kind::label ? "block" : "symbol", operand.value);
+    wk::append(text, "{}{}", operand.kind == Kind::label ? "block" : "symbol", operand.value);
   }
 };
 
@@ -104,9 +97,11 @@ class TextWriter {
       append(text_, "{}", value);
     } else if (style == hardware_register) {
       append(text_, "hwreg({}, {}, {})", value & 63, value >> 6 & 31, (value >> 11) + 1);
-    } else if (!(style == waitcnt && append_waitcnt(value, target_.generation(), text_)) &&
-               !(style == delay && append_delay(value, text_))) {
-      append(text_, "{:#x}", value);
+    } else {
+      const bool is_named =
+          (style == waitcnt && append_waitcnt(value, target_.generation(), text_)) ||
+          (style == delay && append_delay(value, text_));
+      if (!is_named) append(text_, "{:#x}", value);
     }
     return value;
   }

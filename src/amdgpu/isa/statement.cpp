@@ -6,30 +6,10 @@
 namespace wk::isa {
 namespace {
 
-constexpr std::string_view kSpaces = " \t\r";
-
 // The colon of v[0:1] makes no option.
 bool is_option(std::string_view word) { return word.find(':') < word.find_first_of("[("); }
 
 }  // namespace
-
-bool unwrap(std::string_view& text, std::string_view prefix, std::string_view suffix) {
-  const size_t wrapping = prefix.size() + suffix.size();
-  if (text.size() < wrapping || !text.starts_with(prefix) || !text.ends_with(suffix)) return false;
-  text = text.substr(prefix.size(), text.size() - wrapping);
-  return true;
-}
-
-std::string_view take_until(std::string_view& text, std::string_view separator) {
-  const std::string_view taken = text.substr(0, text.find(separator));
-  text.remove_prefix(std::min(text.size(), taken.size() + separator.size()));
-  return taken;
-}
-
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.size(), text.find_first_not_of(kSpaces)));
-  return text.substr(0, text.find_last_not_of(kSpaces) + 1);
-}
 
 // Commas and spaces end a word, but not within brackets or after a colon.
 Statement::Statement(std::string_view text, Location location)
@@ -37,7 +17,7 @@ Statement::Statement(std::string_view text, Location location)
   int depth = 0;
   for (const char c : text_) {
     depth += c == '[' || c == '(' ? 1 : c == ']' || c == ')' ? -1 : 0;
-    const bool is_space = kSpaces.find(c) != std::string_view::npos;
+    const bool is_space = kBlanks.find(c) != std::string_view::npos;
     if (!is_space && (c != ',' || depth > 0)) {
       words_.back() += c;
     } else if (depth <= 0 && !words_.back().empty() && !words_.back().ends_with(':')) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "support/error.h"
+#include "support/strings.h"
 
 namespace wk::isa {
 
@@ -39,11 +40,5 @@ class Statement {
   Location location_;
   std::vector<std::string> words_;
 };
-
-// Removes the prefix and the suffix if the text has both.
-bool unwrap(std::string_view& text, std::string_view prefix, std::string_view suffix = {});
-// Returns the text up to the first separator, and leaves what follows it.
-std::string_view take_until(std::string_view& text, std::string_view separator);
-std::string_view trimmed(std::string_view text);
 
 }  // namespace wk::isa

@@ -19,6 +19,7 @@
 #include <string_view>
 
 #include "amdgpu/isa/operands.h"
+#include "support/strings.h"
 
 namespace wk::isa {
 
@@ -39,11 +40,8 @@ enum class ImmediateStyle : uint8_t {
 
 // Returns the word at an index in a space-separated list, or nothing beyond its end.
 constexpr std::string_view nth_word(std::string_view words, unsigned index) {
-  for (; index > 0; --index) {
-    const size_t space = words.find(' ');
-    words = space == std::string_view::npos ? "" : words.substr(space + 1);
-  }
-  return words.substr(0, words.find(' '));
+  for (; index > 0; --index) take_until(words, " ");
+  return take_until(words, " ");
 }
 
 inline constexpr std::string_view kInlineFloats = "0.5 -0.5 1.0 -1.0 2.0 -2.0 4.0 -4.0 0.15915494";

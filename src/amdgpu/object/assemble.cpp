@@ -97,12 +97,12 @@ class FunctionNames final : public isa::OperandNames {
 
   void append(Operand operand, std::string& text) const override {
     if (operand.kind == Operand::Kind::label)
-      return amdgpu::append(text, ".LBB{}_{}", symbol_, operand.value);
+      return wk::append(text, ".LBB{}_{}", symbol_, operand.value);
     const Reference& reference = code_.references[operand.value];
     if (reference.kind == Reference::Kind::abs64)
       bug("an instruction cannot hold a 64-bit address");
-    amdgpu::append(text, "{}@rel32@{}{:+}", quoted(program_.symbols[reference.symbol].name),
-                   reference.kind == Reference::Kind::rel32_lo ? "lo" : "hi", reference.addend);
+    wk::append(text, "{}@rel32@{}{:+}", quoted(program_.symbols[reference.symbol].name),
+               reference.kind == Reference::Kind::rel32_lo ? "lo" : "hi", reference.addend);
   }
 
  private:

@@ -1,10 +1,9 @@
-// Source: LLVM's AMDGPUUsage, "Kernel Descriptor" and "AMDHSA Kernel Assembler Directives".
 #include "amdgpu/object/descriptor.h"
 
 #include <algorithm>
 #include <bit>
 
-#include "amdgpu/object/text.h"
+#include "support/strings.h"
 
 namespace wk::amdgpu {
 namespace {

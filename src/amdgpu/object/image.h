@@ -11,7 +11,7 @@
 
 namespace wk::amdgpu {
 
-// Source: LLVM's AMDGPUUsage, "Relocation Records".
+// The R_AMDGPU_* numbers.
 enum RelocationType : uint8_t {
   kAbs64 = 3,
   kRel64 = 5,

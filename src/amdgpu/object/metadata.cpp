@@ -1,12 +1,11 @@
-// Source: LLVM's AMDGPUUsage, "Code Object V5 Metadata". Keys are sorted, as an assembler writes
-// them, so that assembly and objects give the same note.
+// Keys are sorted, as llvm-mc sorts them, so that assembly and objects give the same note.
 #include "amdgpu/object/metadata.h"
 
 #define MSGPACK_NO_BOOST
 #include <msgpack/pack.hpp>
 
 #include "amdgpu/object/descriptor.h"
-#include "amdgpu/object/text.h"
+#include "support/strings.h"
 
 namespace wk::amdgpu {
 namespace {

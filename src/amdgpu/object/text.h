@@ -1,18 +1,12 @@
-// Pieces of assembly text.
+// Symbols' names in assembly text.
 #pragma once
 
-#include <fmt/core.h>
-
-#include <iterator>
 #include <string>
 #include <string_view>
 
-namespace wk::amdgpu {
+#include "support/strings.h"
 
-template <class... Args>
-void append(std::string& text, fmt::format_string<Args...> format, Args&&... arguments) {
-  fmt::format_to(std::back_inserter(text), format, std::forward<Args>(arguments)...);
-}
+namespace wk::amdgpu {
 
 // A symbol's name in quotes. An operand needs them, or a symbol called v0 would be a register.
 std::string quoted(std::string_view name);

@@ -3,10 +3,15 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+
 #include "amdgpu/isa/parser.h"
 #include "llvm_tools.h"
 #include "samples.h"
 #include "support/error.h"
+#include "support/files.h"
 
 namespace wk::test {
 namespace {
@@ -89,7 +94,75 @@ TEST_P(Codec, LlvmMcAgreesOnRandomOperandsAndModifiers) {
   EXPECT_LT(compare_with_llvm_mc(mutants, GetParam()).size(), mutants.size() / 2);
 }
 
-// The parser takes what llvm-mc takes, but for branches and for what breaks a rule of the hardware.
+constexpr std::string_view kVariedKernel = R"(
+@shared = addrspace(3) global [64 x double] poison
+define amdgpu_kernel void @k(ptr addrspace(1) %p, i64 %n, <2 x half> %h, float %f) {
+  %private = alloca [99 x i16], addrspace(5)
+  %i = call i32 @llvm.amdgcn.workitem.id.x()
+  %cell = getelementptr double, ptr addrspace(3) @shared, i32 %i
+  %slot = getelementptr i16, ptr addrspace(5) %private, i32 %i
+  %mine = getelementptr i64, ptr addrspace(1) %p, i32 %i
+  br label %loop
+loop:
+  %old = atomicrmw add ptr addrspace(1) %mine, i64 %n seq_cst
+  %quotient = sdiv i64 %n, %old
+  %real = sitofp i64 %quotient to double
+  %root = call double @llvm.sqrt.f64(double %real)
+  store volatile double %root, ptr addrspace(3) %cell
+  %halves = load volatile <2 x half>, ptr addrspace(1) %mine
+  %ratio = fdiv <2 x half> %halves, %h
+  store volatile <2 x half> %ratio, ptr addrspace(5) %slot
+  %short = load volatile i16, ptr addrspace(5) %slot
+  %angle = uitofp i16 %short to float
+  %power = call float @llvm.exp.f32(float %angle)
+  %again = fcmp olt float %power, %f
+  br i1 %again, label %loop, label %done
+done:
+  ret void
+})";
+
+// The kernel above, and a sample of the corpus if WAVEKILN_CORPUS names its folder.
+std::vector<std::string> modules_for(const Target& target) {
+  namespace fs = std::filesystem;
+  constexpr unsigned kEvery = 20;
+  std::vector<std::string> modules{std::string(kVariedKernel)};
+  const char* corpus = std::getenv("WAVEKILN_CORPUS");
+  if (corpus == nullptr || !fs::is_directory(fs::path(corpus) / target.name())) return modules;
+  if (target.wave_size() != Target::parse(target.name()).wave_size()) return modules;
+  unsigned count = 0;
+  for (const auto& entry : fs::recursive_directory_iterator(fs::path(corpus) / target.name())) {
+    const fs::path& path = entry.path();
+    if (path.extension() == ".ll" && ++count % kEvery == 0) modules.push_back(read_file(path));
+  }
+  return modules;
+}
+
+TEST_P(Codec, LlcsCodeSurvivesDecoding) {
+  std::vector<std::string> llc = command_for("llc", GetParam());
+  llc.emplace_back("-filetype=obj");
+  std::vector<Sample> samples;
+  for (const std::string& module : modules_for(GetParam())) {
+    const std::string object = run_llvm(llc, module).output;
+    const std::string text =
+        run_llvm({"llvm-objcopy", "-Obinary", "-j.text", "INPUT", "OUTPUT"}, object).output;
+    std::span words(reinterpret_cast<const uint32_t*>(text.data()), text.size() / 4);
+    while (!words.empty()) {
+      const Decoded decoded = decode(words, GetParam());
+      ASSERT_NE(decoded.dwords, 0) << hex({words[0]});
+      samples.push_back({decoded.instruction, decoded.dual_y});
+      const bool has_ignored_bits =
+          decoded.instruction.op == Op::buffer_wbl2 && !GetParam().has(Feature::scope_cache_bits);
+      EXPECT_TRUE(has_ignored_bits || std::ranges::equal(words_of(samples.back(), GetParam()),
+                                                         words.first(decoded.dwords)))
+          << text_of(samples.back(), GetParam());
+      words = words.subspan(decoded.dwords);
+    }
+  }
+  EXPECT_GT(samples.size(), 200);
+  EXPECT_EQ(compare_with_llvm_mc(samples, GetParam()), std::vector<std::string>());
+}
+
+// The parser refuses branches, and the mutants that break a rule of the hardware.
 TEST_P(Codec, ParsingUndoesPrinting) {
   const auto check = [](const Sample& sample) {
     const std::string text = text_of(sample, GetParam());

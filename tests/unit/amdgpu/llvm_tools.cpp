@@ -121,6 +121,8 @@ std::vector<Target> representative_targets() {
 
 std::string target_test_name(const testing::TestParamInfo<Target>& test) {
   std::string name = fmt::format("{}_wave{}", test.param.name(), test.param.wave_size());
+  if (test.param.has(Feature::cu_mode)) name += "_cumode";
+  if (test.param.has(Feature::threadgroup_split)) name += "_tgsplit";
   std::ranges::replace(name, '-', '_');
   return name;
 }

@@ -1,4 +1,3 @@
-// Source: "Dependency Resolution: Required Independent Instructions" in AMD's CDNA manuals.
 #include "amdgpu/codegen/finish/matrix_timing.h"
 
 namespace wk::amdgpu {
@@ -7,7 +6,7 @@ namespace {
 MatrixTiming f64_timing(bool is_4x4, InstructionSet set) {
   if (is_4x4) return {6, 9, 4, 4, 0, true};
   const bool is_slower = set == InstructionSet::gfx950 || set == InstructionSet::gfx9_4_generic;
-  return is_slower ? MatrixTiming{19, 19, 0, 17, 0, true} : MatrixTiming{11, 18, 0, 9, 0, true};
+  return is_slower ? MatrixTiming{19, 18, 0, 17, 0, true} : MatrixTiming{11, 18, 0, 9, 0, true};
 }
 
 }  // namespace

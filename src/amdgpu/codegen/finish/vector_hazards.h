@@ -55,8 +55,8 @@ struct RecentVgprs {
   }
   // A VOPD passes as one, so its first half does not count.
   void pass(const isa::Instruction& valu) {
-    if (valus_left > 0 && valu.encoding != isa::Encoding::dual_x && --valus_left == 0)
-      registers = {};
+    if (valus_left == 0 || valu.encoding == isa::Encoding::dual_x) return;
+    if (--valus_left == 0) registers = {};
   }
   void merge(const RecentVgprs& other) {
     registers |= other.registers;
@@ -127,6 +127,7 @@ class PartialForwardingHazard {
       const bool may_be_second = before_.valus_left > kValusAfter;
       before_.pass(instruction);
       after_.pass(instruction);
+      before_.registers.remove(slots_of(instruction.dst[0]));
       latest_ = {VgprSet(), latest_[0], latest_[1]};
       latest_[0].add(instruction.dst);
       if (may_be_second) after_.merge({latest_[0], kValusAfter});
@@ -163,8 +164,9 @@ class StaleSgprHazard {
   void assume_other_function_ran() { copied_.fill(); }
 
   void check(const isa::Instruction& instruction, Cure& cure) const {
-    if (!has_writes_ || !(is_valu(instruction) || isa::is_salu(isa::info(instruction.op).format)))
-      return;
+    if (!has_writes_) return;
+    const bool is_alu = is_valu(instruction) || isa::is_salu(isa::info(instruction.op).format);
+    if (kGeneration == Generation::gfx12 && !is_alu) return;
     const auto check_read = [&](Slots slots) {
       if (!slots.is_scalar()) return;
       if (salu_writes_.has_any(slots)) cure.dependencies |= isa::kSaluWritesSgpr;

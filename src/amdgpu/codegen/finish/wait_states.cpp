@@ -2,8 +2,6 @@
 //
 // The clock counts instructions. An event is stamped with the time at which it stops mattering to
 // anyone; a consumer that needs fewer wait states than that subtracts the difference.
-//
-// Source: "Manually Inserted Wait States" in AMD's GCN and CDNA manuals.
 #include <bit>
 
 #include "amdgpu/codegen/finish/matrix_timing.h"
@@ -40,7 +38,6 @@ enum class Event : uint8_t {
   count = mfma_result_tuple + 5,
 };
 
-constexpr unsigned kLongestNop = 8;
 constexpr unsigned kScalarWriteStates = 5;
 constexpr unsigned kVectorWriteStates = 2;
 constexpr unsigned kAgprWriteStates = 3;  // On gfx908.
@@ -118,15 +115,17 @@ class WaitStatePass {
     ready_ = now_;
     check(instruction);
     while (now_ < ready_) {
-      const uint32_t states = std::min(ready_ - now_, kLongestNop);
+      const uint32_t states = std::min(ready_ - now_, longest_nop());
       insert({.op = Op::s_nop, .offset = static_cast<int32_t>(states - 1)});
       now_ += states;
     }
-    now_ += instruction.op == Op::s_nop ? (instruction.offset & (kLongestNop - 1)) + 1 : 1;
+    now_ += instruction.op == Op::s_nop ? (instruction.offset & (longest_nop() - 1)) + 1 : 1;
     record(instruction);
   }
 
  private:
+  uint32_t longest_nop() const { return has_matrix_core_ ? 16 : 8; }
+
   // Most instructions need only look at ALU writes.
   bool has_rare_events() const { return rare_events_end_ > now_; }
   void note_end(Event event, uint32_t end) {
