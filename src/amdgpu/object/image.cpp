@@ -21,6 +21,7 @@ uint64_t place(Image& image, Section section, std::span<const uint8_t> bytes, ui
   if (section == Section::text) pad_with(kNopWord, offset, contents);
   contents.alignment = std::max(contents.alignment, alignment);
   contents.size = offset + size;
+  contents.has_symbols = true;
   if (section != Section::bss) {
     contents.bytes.resize(offset);
     contents.bytes += bytes_of_all(bytes);

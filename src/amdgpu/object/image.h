@@ -25,6 +25,7 @@ struct Image {
     std::string bytes;  // Empty for .bss.
     uint64_t size = 0;
     uint64_t alignment = 1;
+    bool has_symbols = false;
     // `r_offset` is within the section, and `r_info` indexes `symbols`.
     std::vector<Elf64_Rela> relocations;
   };

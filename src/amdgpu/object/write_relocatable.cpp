@@ -6,7 +6,9 @@ namespace wk::amdgpu {
 std::string write_relocatable(const Program& program) {
   Image image(program);
   ElfFile file(0);
-  for (const Section section : kSections) file.add(section, image);
+  for (const Section section : kSections) {
+    if (image[section].has_symbols || section == Section::text) file.add(section, image);
+  }
   file.add_note(image);
   const uint32_t symbols = file.add_symbols(image);
   for (const Section section : kSections) {

@@ -1,0 +1,108 @@
+"""LLVM's tools judge what `compile` writes, on each generation."""
+
+import itertools
+import re
+
+import pytest
+
+from harness import LLVM, PROJECT
+
+TARGETS = ["gfx600", "gfx700", "gfx803", "gfx900", "gfx90a", "gfx942", "gfx950", "gfx1010",
+           "gfx1030", "gfx1100", "gfx1201"]
+
+WITH_SYMBOLS = """
+@"a table" = internal addrspace(4) constant [4 x float] [float 1.0, float 2.5, float 3.0, float 0.0]
+@total = addrspace(1) global float 0.0
+
+define internal float @v0(float %x, i32 %i) noinline {
+  %entry = getelementptr float, ptr addrspace(4) @"a table", i32 %i
+  %y = load float, ptr addrspace(4) %entry
+  %ratio = fdiv float %x, %y
+  ret float %ratio
+}
+
+define amdgpu_kernel void @k(float %n) {
+  %i = call i32 @llvm.amdgcn.workitem.id.x()
+  %ratio = call float @v0(float %n, i32 %i)
+  store float %ratio, ptr addrspace(1) @total
+  ret void
+}
+"""
+
+
+def sections_after_linking(work, name):
+    work.call(LLVM / "ld.lld", "-shared", name, "-o", "linked.hsaco")
+    dumps = ["-x.text", "-x.rodata", "-x.note"]
+    return work.call(LLVM / "llvm-readelf", *dumps, "linked.hsaco").stdout
+
+
+@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("example", ["matmul", "symbols"])
+def test_assembly_and_objects_agree(work, target, example):
+    module = PROJECT / "examples/matmul.ll"
+    if example == "symbols":
+        module = work.write("symbols.ll", WITH_SYMBOLS)
+    for kind in ("asm", "obj", "hsaco"):
+        work.wavekiln("compile", module, "--target", target, "--emit", kind, "-o", f"ours.{kind}")
+    flags = ["-triple=amdgcn-amd-amdhsa", f"-mcpu={target}", "-filetype=obj"]
+    work.call(LLVM / "llvm-mc", *flags, "ours.asm", "-o", "theirs.obj")
+    assert sections_after_linking(work, "ours.obj") == sections_after_linking(work, "theirs.obj")
+
+    listing = work.call(LLVM / "llvm-readelf", "--all", "ours.hsaco")
+    assert listing.stderr == ""
+    assert f"amdgcn-amd-amdhsa--{target}" in listing.stdout
+
+
+ORDERED = {
+    "%x = load atomic i32, ptr addrspace(1) %mine {}, align 4": "monotonic acquire seq_cst",
+    "store atomic i32 %i, ptr addrspace(1) %mine {}, align 4": "monotonic release seq_cst",
+    "%x = atomicrmw xchg ptr addrspace(1) %mine, i32 %i {}": "monotonic acquire release seq_cst",
+    "fence {}": "acquire release acq_rel seq_cst",
+}
+
+
+def ordered_kernels():
+    """Each has a store in flight, then the ordered operation, then a store of its result."""
+    for statement, orderings in ORDERED.items():
+        for scope, ordering in itertools.product(("workgroup", "agent", ""), orderings.split()):
+            yield f"""(ptr addrspace(1) %p, ptr addrspace(1) %q) {{
+  %i = call i32 @llvm.amdgcn.workitem.id.x()
+  %mine = getelementptr i32, ptr addrspace(1) %p, i32 %i
+  store i8 1, ptr addrspace(1) %q
+  {statement.format(f'syncscope("{scope}") {ordering}')}
+  store i32 {"%x" if "%x" in statement else "%i"}, ptr addrspace(1) %p
+  ret void
+}}"""
+
+
+def memory_steps(function):
+    """Gives each access or cache operation, with the vector counters drained just before it."""
+    steps, drained = [], set()
+    for line in function.splitlines():
+        drained |= set(re.findall(r"(vm)cnt\(0\)", line))
+        drained |= set(re.findall(r"(vs|load|store)cnt(?:_dscnt| null,)? 0(?:x0)?$", line))
+        if match := re.match(r"\t(?:buffer|flat|global)_([a-z0-9]+)", line):
+            bits = re.findall(r"\b(glc|slc|dlc|sc[01]|nt|TH_\w+|SCOPE_\w+)\b", line)
+            steps.append(((match[1], *bits), drained))
+            drained = set()
+    return steps
+
+
+def steps_of_kernels(assembly):
+    return [memory_steps(body) for body in re.findall(r"(?ms)^k\d+:(.*?)s_endpgm", assembly)]
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_orderings_are_at_least_as_strong_as_llcs(work, target):
+    kernels = list(ordered_kernels())
+    text = "\n".join(f"define amdgpu_kernel void @k{i}{body}" for i, body in enumerate(kernels))
+    module = work.write("ordered.ll", text)
+    ours = work.wavekiln("compile", module, "--target", target, "--emit", "asm", "-o", "-").stdout
+    flags = ["-mtriple=amdgcn-amd-amdhsa", f"-mcpu={target}"]
+    theirs = work.call(LLVM / "llc", *flags, module, "-o", "-").stdout
+    for kernel, our_steps, their_steps in zip(
+        kernels, steps_of_kernels(ours), steps_of_kernels(theirs), strict=True
+    ):
+        assert [step for step, _ in our_steps] == [step for step, _ in their_steps], kernel
+        for (step, our_waits), (_, their_waits) in zip(our_steps, their_steps):
+            assert our_waits >= their_waits, f"before {step} in {kernel}"
