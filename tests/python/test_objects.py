@@ -3,6 +3,7 @@
 import itertools
 import re
 
+import numpy as np
 import pytest
 
 from harness import LLVM, PROJECT
@@ -106,3 +107,28 @@ def test_orderings_are_at_least_as_strong_as_llcs(work, target):
         assert [step for step, _ in our_steps] == [step for step, _ in their_steps], kernel
         for (step, our_waits), (_, their_waits) in zip(our_steps, their_steps):
             assert our_waits >= their_waits, f"before {step} in {kernel}"
+
+
+@pytest.mark.parametrize("target", ["gfx600", "gfx942", "gfx1010", "gfx1100", "gfx1201"])
+def test_a_loop_beyond_a_branchs_reach_runs(work, target):
+    padding = "\\0A".join(["s_nop 0"] * 33000)
+    module = f"""
+define amdgpu_kernel void @k(ptr addrspace(1) %p, i32 %n) {{
+entry:
+  %skip = icmp eq i32 %n, 0
+  br i1 %skip, label %done, label %loop
+loop:
+  %i = phi i32 [0, %entry], [%next, %loop]
+  call void asm sideeffect "{padding}", ""()
+  %next = add i32 %i, 3
+  %again = icmp ult i32 %next, %n
+  br i1 %again, label %loop, label %done
+done:
+  %result = phi i32 [-1, %entry], [%next, %loop]
+  store i32 %result, ptr addrspace(1) %p
+  ret void
+}}"""
+    for n, expected in ((0, -1), (7, 9)):
+        result = np.zeros(1, np.int32)
+        [result] = work.run(module, result, f"i32:{n}", device="sim", options=["--target", target])
+        assert result[0] == expected

@@ -124,7 +124,12 @@ void print_descriptor(const KernelDescriptor& descriptor, uint64_t code_bytes, c
   };
   visit_fields(descriptor, code_bytes, target, line);
   line("next_free_vgpr", total_vgprs(descriptor, target));
-  line("next_free_sgpr", descriptor.sgprs);
+  // The assembler counts FLAT_SCRATCH even on gfx6, which has none, and cannot be told otherwise.
+  constexpr unsigned kAssumedTail = 4;
+  line("next_free_sgpr",
+       target.has(Feature::flat_addressing)
+           ? descriptor.sgprs
+           : std::max(total_sgprs(descriptor, target), kAssumedTail) - kAssumedTail);
   line("reserve_vcc", descriptor.uses_vcc ? 1 : 0);
   if (target.has(Feature::unified_vgpr_file)) line("accum_offset", first_agpr(descriptor));
   if (target.has(Feature::flat_addressing) && !target.has(Feature::architected_flat_scratch)) {

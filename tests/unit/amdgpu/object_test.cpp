@@ -53,7 +53,7 @@ Program make_program(const Target& target, unsigned branch_distance = 0x3f) {
                                .private_bytes = 48,
                                .kernarg_bytes = 12,
                                .vgprs = 37,
-                               .sgprs = 23,
+                               .sgprs = 22,
                                .preloads = {Preload::dispatch_pointer, Preload::kernarg_pointer,
                                             Preload::workgroup_id_x, Preload::workgroup_id_z},
                                .workitem_id_dimensions = 3,
