@@ -89,6 +89,36 @@ Limbs count_bits(Op op, Limbs a, unsigned width, const Target& target) {
   return extend_limbs({zext64(total)}, 64, a.size(), false);
 }
 
+// Horner's rule over 16-bit digits, which keeps each step within an i32.
+Term modulo_width(Limbs x, unsigned width) {
+  if (std::has_single_bit(width)) return x[0].low() & (width - 1);
+  x = extend_limbs(x, width, x.size(), false);
+  Term rest = x[0].folder->i32(0);
+  for (size_t digit = 4 * x.size(); digit-- > 0;) {
+    rest = divide(Op::urem, rest << 16 | ((x[digit / 4] >> digit % 4 * 16).low() & 0xffff),
+                  rest.like(width), {});
+  }
+  return rest;
+}
+
+Limbs saturate(Op op, unsigned width, const Limbs& a, const Limbs& b) {
+  const bool adds = op == Op::uadd_sat || op == Op::sadd_sat;
+  const Limbs result = add_or_subtract(adds ? Op::add : Op::sub, a, b);
+  const Limbs zeros(a.size(), a[0].like(0));
+  const Limbs ones(a.size(), a[0].like(-1));
+  const auto holds = [&](Predicate predicate, const Limbs& x, const Limbs& y) {
+    return compare_wide_integers(predicate, width, x, y);
+  };
+  if (op == Op::uadd_sat) return choose(holds(Predicate::ult, result, a), ones, result);
+  if (op == Op::usub_sat) return choose(holds(Predicate::ult, a, b), zeros, result);
+  const Limbs largest = shift(Op::lshr, ones, width, a[0].folder->i32(1));
+  const Limbs limit =
+      choose(holds(Predicate::slt, a, zeros), bitwise(Op::bit_xor, largest, ones), largest);
+  return choose(
+      holds(adds ? Predicate::slt : Predicate::sgt, b, zeros) ^ holds(Predicate::slt, result, a),
+      limit, result);
+}
+
 }  // namespace
 
 Limbs extend_limbs(Limbs limbs, unsigned width, size_t count, bool is_signed) {
@@ -132,6 +162,10 @@ Limbs lower_wide_integer(Op op, unsigned width, std::span<const Limbs> operands,
     case Op::shl:
     case Op::lshr:
     case Op::ashr: return shift(op, a, width, b[0].low());
+    case Op::uadd_sat:
+    case Op::usub_sat:
+    case Op::sadd_sat:
+    case Op::ssub_sat: return saturate(op, width, a, b);
     case Op::smin: return pick(Predicate::slt);
     case Op::smax: return pick(Predicate::sgt);
     case Op::umin: return pick(Predicate::ult);
@@ -161,9 +195,8 @@ Limbs lower_wide_integer(Op op, unsigned width, std::span<const Limbs> operands,
     }
     case Op::fshl:
     case Op::fshr: {
-      if (!std::has_single_bit(width)) return {};
-      const Term amount = b[0].low() & (width - 1);
-      const Term rest = amount ^ amount.like(width - 1);
+      const Term amount = modulo_width(b, width);
+      const Term rest = amount.like(width - 1) - amount;
       const Term one = amount.like(1);
       if (op == Op::fshl) {
         return bitwise(Op::bit_or, shift(Op::shl, a, width, amount),

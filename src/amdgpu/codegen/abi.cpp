@@ -1,6 +1,15 @@
 #include "amdgpu/codegen/abi.h"
 
 namespace wk::amdgpu {
+namespace {
+
+constexpr unsigned kFirstAfterInputs = 16;
+
+unsigned sgprs_before_inputs(const Target& target) {
+  return target.has(Feature::scratch_instructions) ? kInputSgprs.value : 0;
+}
+
+}  // namespace
 
 std::optional<Input> input_of(ir::Op op) {
   switch (op) {
@@ -26,11 +35,13 @@ Operand function_input_register(Input input) {
   return Operand::vgpr(kArgumentVgprs);
 }
 
-std::optional<unsigned> scalar_argument_register(unsigned index, const Target& target) {
-  constexpr unsigned kFirstAfterInputs = 16;
-  const unsigned before_inputs = target.has(Feature::scratch_instructions) ? kInputSgprs.value : 0;
-  const unsigned number = index < before_inputs ? index : kFirstAfterInputs + index - before_inputs;
-  return number < kSpareSgprs.value ? std::optional(number) : std::nullopt;
+unsigned scalar_argument_count(const Target& target) {
+  return sgprs_before_inputs(target) + kSpareSgprs.value - kFirstAfterInputs;
+}
+
+Operand scalar_argument_register(unsigned index, const Target& target) {
+  const unsigned before = sgprs_before_inputs(target);
+  return Operand::sgpr(index < before ? index : kFirstAfterInputs + index - before);
 }
 
 }  // namespace wk::amdgpu

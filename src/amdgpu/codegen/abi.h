@@ -49,8 +49,9 @@ inline constexpr Operand kSpareSgprs = Operand::sgpr(28, 2);
 inline constexpr unsigned kArgumentVgprs = 31;  // Further dwords are on the stack.
 inline constexpr unsigned kResultVgprs = 32;
 
-// The SGPR of an `inreg` dword, if one is left.
-std::optional<unsigned> scalar_argument_register(unsigned index, const Target& target);
+// How many `inreg` dwords a call has SGPRs for; the rest go like the other arguments.
+unsigned scalar_argument_count(const Target& target);
+Operand scalar_argument_register(unsigned index, const Target& target);
 
 constexpr bool is_callee_saved(Bank bank, unsigned number) {
   if (bank == Bank::vector) return number >= 40 && number % 16 >= 8;

@@ -12,6 +12,7 @@ namespace {
 constexpr int kUnassigned = -1;
 constexpr unsigned kVgprs = 256;
 constexpr unsigned kSgprs = isa::kVccHi + 1;
+constexpr unsigned kRoomForArguments = 40;
 // A mask may have VCC, which the short encodings need, if it lives for no more points than this.
 constexpr uint32_t kMaxVccLife = 24;
 
@@ -226,8 +227,12 @@ class Round {
     RegisterFile file = reserve_registers(bank);
     std::vector<uint32_t> left_over;
     for (const uint32_t web : order) {
-      const int first = choices_[web].first =
-          static_cast<int16_t>(find_room(file, web, limit, is_first_try));
+      int first = find_room(file, web, limit, is_first_try);
+      // The arguments of a call take their registers whatever the limit is, and may leave none
+      // below it.
+      if (first == kUnassigned && !is_first_try && webs_[web].is_spill_temp)
+        first = find_room(file, web, std::max(limit, kRoomForArguments), false);
+      choices_[web].first = static_cast<int16_t>(first);
       if (first == kUnassigned) {
         left_over.push_back(web);
         if (is_first_try) break;

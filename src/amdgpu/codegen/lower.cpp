@@ -86,7 +86,7 @@ class Lowering {
       short_form.op = instruction.op == v_fma_f64   ? (accumulates ? v_fmac_f64 : none)
                       : accumulates                 ? v_fmac_f32
                       : is_literal(a)               ? none
-                      : is_literal(c)               ? v_fmaak_f32
+                      : is_literal(c) && is_vgpr(b) ? v_fmaak_f32
                       : is_literal(b) && is_vgpr(c) ? v_fmamk_f32
                                                     : none;
       if (short_form.op != none && isa::is_available(short_form.op, target_) &&

@@ -62,6 +62,12 @@ ModulePlan::ModulePlan(const ir::Module& module, const Target& target)
   }
   sort_and_deduplicate(shared_variables_);
   propagate_to_callers();
+  if (std::ranges::none_of(shared_variables_, [&](GlobalId id) { return size(id) == 0; })) return;
+  for (const GlobalId id : emitted_) {
+    if (nodes_[id].reaches_shared_lds)
+      shared_dynamic_address_ =
+          std::max(shared_dynamic_address_, place_static_variables(id).local_bytes);
+  }
 }
 
 void ModulePlan::mark_live(GlobalId global) {
@@ -158,9 +164,7 @@ void ModulePlan::add_variables(std::vector<GlobalId> variables,
     const ir::Global& global = module_.globals[id];
     return global.alignment != 0 ? global.alignment : module_.layout.alignment(global.type);
   };
-  const auto size = [&](GlobalId id) {
-    return module_.layout.alloc_size(module_.globals[id].type);
-  };
+
   // The variables of no size all stand for the dynamic LDS, which follows the rest.
   std::ranges::stable_sort(variables, std::greater(),
                            [&](GlobalId id) { return std::pair(size(id) != 0, alignment(id)); });
@@ -173,6 +177,11 @@ void ModulePlan::add_variables(std::vector<GlobalId> variables,
     const uint64_t address = align_up<uint64_t>(placement.local_bytes, alignment(id));
     placement.local_variables.push_back({id, static_cast<uint32_t>(address)});
     placement.local_bytes = std::min<uint64_t>(address + size(id), UINT32_MAX);
+  }
+  for (const auto& placed : placement.local_variables) {
+    if (size(placed.global) == 0)
+      placement.local_bytes = std::min<uint64_t>(
+          align_up<uint64_t>(placement.local_bytes, alignment(placed.global)), UINT32_MAX);
   }
 }
 
@@ -189,26 +198,28 @@ void ModulePlan::place_arguments(const ir::Function& kernel, legalize::Placement
   placement.hidden_arguments_offset = align_up(end, 8);
 }
 
-legalize::Placement ModulePlan::place(GlobalId id) const {
-  const ir::Global& owner = module_.globals[id];
-  const auto size = [&](GlobalId variable) {
-    return module_.layout.alloc_size(module_.globals[variable].type);
-  };
+legalize::Placement ModulePlan::place_static_variables(GlobalId id) const {
   legalize::Placement placement;
   std::vector<GlobalId> own = nodes_[id].local_variables;
   if (nodes_[id].reaches_shared_lds) {
-    for (const GlobalId variable : shared_variables_) {
-      if (size(variable) != 0) continue;
-      fail(module_.globals[variable].location,
-           "only kernels can use the dynamic LDS '{}'; pass its address to the function",
-           module_.globals[variable].name);
-    }
     add_variables(shared_variables_, placement);
     std::erase_if(own, [&](GlobalId variable) {
       return std::ranges::binary_search(shared_variables_, variable.id, {}, &GlobalId::id);
     });
   }
   add_variables(own, placement);
+  return placement;
+}
+
+legalize::Placement ModulePlan::place(GlobalId id) const {
+  const ir::Global& owner = module_.globals[id];
+
+  legalize::Placement placement = place_static_variables(id);
+  if (nodes_[id].reaches_shared_lds)
+    placement.local_bytes = std::max(placement.local_bytes, shared_dynamic_address_);
+  for (auto& [variable, address] : placement.local_variables) {
+    if (size(variable) == 0) address = placement.local_bytes;
+  }
   std::ranges::sort(placement.local_variables, {},
                     [](const auto& entry) { return entry.global.id; });
 

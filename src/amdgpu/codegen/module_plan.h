@@ -49,6 +49,10 @@ class ModulePlan {
   void take_address(ir::GlobalId global);
   void propagate_to_callers();
   void add_variables(std::vector<ir::GlobalId> variables, legalize::Placement& placement) const;
+  uint64_t size(ir::GlobalId variable) const {
+    return module_.layout.alloc_size(module_.globals[variable].type);
+  }
+  legalize::Placement place_static_variables(ir::GlobalId id) const;
   void place_arguments(const ir::Function& kernel, legalize::Placement& placement) const;
 
   const ir::Module& module_;
@@ -58,7 +62,8 @@ class ModulePlan {
   std::vector<ir::GlobalId> emitted_;
   std::vector<ir::GlobalId> address_taken_;
   std::vector<ir::GlobalId>
-      shared_variables_;  // LDS that functions use has one address everywhere.
+      shared_variables_;                 // LDS that functions use has one address everywhere.
+  uint32_t shared_dynamic_address_ = 0;  // Likewise, if a function uses the dynamic LDS.
   std::vector<bool> scanned_constants_;
 };
 

@@ -11,6 +11,7 @@ using IrOp = ir::Op;
 
 // Beyond this many dwords, a kernel's arguments are loaded where they are used.
 constexpr size_t kMaxPreloadedDwords = 64;
+constexpr unsigned kMaxShaderVgprs = 256;
 constexpr ir::MemoryAccess kDwordAccess{.align_log2 = 2};
 
 constexpr size_t index(Input input) { return static_cast<size_t>(input); }
@@ -121,27 +122,23 @@ Operand Selector::select_kernarg(Value v) {
       .low;
 }
 
-Operand Selector::scalar_argument(unsigned position, Location location) const {
-  const std::optional<unsigned> number = scalar_argument_register(position, target_);
-  if (!number) fail(location, "the 'inreg' arguments need more SGPRs than a call has");
-  return Operand::sgpr(*number);
-}
-
 void Selector::receive_arguments() {
   const Location location = in_.plan.module().globals[in_.id].location;
-  const unsigned scalars = in_.legal.scalar_arguments;
-  const unsigned vectors = body_.argument_count() - scalars;
   const bool shader = is_shader(in_.function);
-  if (shader && (!inputs_.empty() || frame_.uses_scratch || scalars > kSpareSgprs.value)) {
+  const unsigned scalars =
+      std::min(in_.legal.scalar_arguments, shader ? UINT32_MAX : scalar_argument_count(target_));
+  const unsigned vectors = body_.argument_count() - scalars;
+  if (shader && (!inputs_.empty() || frame_.uses_scratch)) {
     fail(location,
-         "a shader cannot use a kernel's inputs, the stack, or more than {} SGPR arguments",
-         kSpareSgprs.value);
+         "a shader has neither a kernel's inputs nor a stack; make this an amdgpu_kernel");
   }
+  if (scalars > target_.processor().named_sgprs || (shader && vectors > kMaxShaderVgprs))
+    fail(location, "this shader has more arguments than there are registers");
   const unsigned in_registers = shader ? vectors : std::min(vectors, kArgumentVgprs);
   for (unsigned i = 0; i < scalars + in_registers; ++i) {
     const Operand place = i >= scalars ? Operand::vgpr(i - scalars)
                           : shader     ? Operand::sgpr(i)
-                                       : scalar_argument(i, location);
+                                       : scalar_argument_register(i, target_);
     values_[Value{i}].dwords.low = receive(place);
   }
   if (shader) return;
@@ -261,7 +258,7 @@ Operand Selector::pass(std::span<const Value> values, unsigned registers, Operan
 Pair Selector::select_call(Value v) {
   const Inputs inputs = inputs_of_call(v);
   const std::span<const Value> arguments = body_.operands(v).subspan(1);
-  const size_t scalars = body_.imm(v);
+  const size_t scalars = std::min<size_t>(body_.imm(v), scalar_argument_count(target_));
   const Operand callee = gather(Bank::scalar, input(v, 0), 0, 2);
   const Operand ids = inputs.has_any(kWorkitemIds) ? packed_workitem_ids(inputs) : Operand{};
 
@@ -276,7 +273,7 @@ Pair Selector::select_call(Value v) {
     if (place.dwords == 2) sgprs[place.value + 1] = input_values_[index(which)].high;
   }
   for (size_t i = 0; i < scalars; ++i)
-    sgprs[scalar_argument(i, body_.location(v)).value] = dword(arguments[i]);
+    sgprs[scalar_argument_register(i, target_).value] = dword(arguments[i]);
   for (unsigned i = 0; i < sgprs.size(); ++i) {
     if (!sgprs[i]) continue;
     if (!call.src[2]) call.src[2] = Operand::sgpr(i, 0);

@@ -195,7 +195,7 @@ class Selector {
   Operand select_kernarg(Value v);
   Pair select_symbol_address(Value v);
   Inputs inputs_of_call(Value call) const;
-  Operand scalar_argument(unsigned index, Location location) const;
+
   Operand unscaled(Operand stack_register);
   Operand scaled(Operand bytes);
   Pointer stack_slot(Operand base, unsigned index);
