@@ -141,7 +141,7 @@ std::vector<Sample> sample_of_every_encoding(const Target& target) {
 
 std::vector<Sample> mutate(const std::vector<Sample>& samples, unsigned tries_each,
                            const Target& target) {
-  std::mt19937 random(1);  // NOLINT(cert-*): the same cases on every run.
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): runs must repeat.
   std::vector<Sample> mutants;
   for (const Sample& sample : samples) {
     for (unsigned attempt = 0; attempt < tries_each; ++attempt) {
