@@ -30,6 +30,11 @@ bool is_source_of_divergence(const ir::Body& body, Value v) {
   }
 }
 
+// A phi reads its operand at the end of the block that it comes from.
+BlockId place_of_use(const ir::Body& body, Value user, size_t operand) {
+  return body.op(user) == Op::phi ? body.blocks(user)[operand] : body.block_of(user);
+}
+
 Groups<BlockId> find_exits(const ir::Body& body, const Loops& loops) {
   std::vector<Groups<BlockId>::Entry> exits;
   for (const BlockId block : loops.order()) {
@@ -90,18 +95,17 @@ class Uniformity::Sweep {
     }
   }
 
-  bool is_divergent_use(Value operand, BlockId user) const {
-    return result_.is_divergent(operand) || result_.leaves_divergent_loop(operand, user);
-  }
-
   bool is_divergent(Value v, BlockId block) const {
     if (body_.op(v) == Op::phi) {
       if (result_.is_deferred(block) || (pessimistic_ && loops_.is_header(block))) return true;
     } else if (traits(body_.op(v)).has(ir::Trait::uniform)) {
       return false;
     }
-    for (const Value operand : body_.operands(v)) {
-      if (is_divergent_use(operand, block)) return true;
+    for (size_t i = 0; i < body_.operands(v).size(); ++i) {
+      const Value operand = body_.operand(v, i);
+      if (result_.is_divergent(operand) ||
+          result_.leaves_divergent_loop(operand, place_of_use(body_, v, i)))
+        return true;
     }
     return is_source_of_divergence(body_, v);
   }
@@ -154,7 +158,7 @@ Uniformity::Uniformity(ir::Body& body, const Loops& loops)
 bool Uniformity::leaves_divergent_loop(Value value, BlockId user) const {
   if (!has_divergent_loop_ || !body_.block_of(value)) return false;
   const BlockId loop = blocks_[body_.block_of(value)].divergent_loop;
-  return loop && loops_.position(user) > loops_.position(loop) && !loops_.contains(loop, user);
+  return loop && !loops_.contains(loop, user);
 }
 
 void Uniformity::freeze_loop_results() {
@@ -166,7 +170,7 @@ void Uniformity::freeze_loop_results() {
       const bool is_phi = body_.op(user) == Op::phi;
       for (size_t i = 0; i < operands.size(); ++i) {
         const Value value = operands[i];
-        const BlockId place = is_phi ? body_.blocks(user)[i] : block;
+        const BlockId place = place_of_use(body_, user, i);
         if (value.id >= frozen.size() || !leaves_divergent_loop(value, place)) continue;
         // A lane mask is overwritten for all lanes at once, so it leaves as a number.
         const bool is_mask = body_.type(value) == ir::kI1;

@@ -33,6 +33,16 @@ Term narrow_to_odd(Term x) {
   return select(compare(Predicate::f_one, back, fabs(x)), toward_zero | 1, bits).as(kF32);
 }
 
+// For operands whose product is exact. A bfloat's range is so wide that the sum may still round
+// onto a tie, so an inexact one is nudged the way that its error points.
+Term multiply_add_off_ties(Term a, Term b, Term c) {
+  const Term product = a * b;
+  const Term sum = product + c;
+  const Term taken = sum - product;
+  const Term error = (product - (sum - taken)) + (c - taken);
+  return select(compare(Predicate::f_one, error, 0.0), sum + copysign(sum * 0x1p-40, error), sum);
+}
+
 Term round_to_bfloat(Term x) {
   const Term bits = x.as(kI32);
   const Term rounded = bits + (bits >> 16 & 1) + 0x7fff;
@@ -189,6 +199,8 @@ Term Floats::promote(Op op, Type type, std::span<const Term> operands, uint64_t 
   for (size_t i = 0; i < operands.size(); ++i) {
     promoted[i] = has_exponent && i == 1 ? operands[i] : resize(operands[i], type, wide);
   }
+  if (op == Op::fma && type == kBF16)
+    return resize(multiply_add_off_ties(promoted[0], promoted[1], promoted[2]), wide, type);
   const Term result = lower(op, wide, {promoted.data(), operands.size()}, imm);
   return result && result.type() == wide ? resize(result, wide, type) : result;
 }
