@@ -37,7 +37,8 @@ CLI::App& add_command(CLI::App& app, Command command, const char* name, const ch
   CLI::App& added = *app.add_subcommand(name, help);
   added.callback([&line, command] { line.command = command; });
   added.add_option("input", line.input, "The module, or - for standard input")->required();
-  added.add_option("--format", "The format of standard input")->check(CLI::IsMember({"ll"}));
+  added.add_option("--format", line.format, "The input's format, if its name does not say")
+      ->check(CLI::IsMember({"ll", "fir", "fir-2020", "fir-22"}));
   return added;
 }
 
@@ -130,6 +131,13 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv)
     usage_error(error.what(), app);
   }
   if (app.get_subcommands().empty()) usage_error("a command is required", app);
+  if (line.command == Command::compile && line.compile.target == driver::kHostTarget) {
+    const bool is_chosen = app.get_subcommand("compile")->count("--emit") != 0;
+    if (is_chosen && line.compile.output != driver::OutputKind::llvm) {
+      usage_error("--target host writes only LLVM IR", app);
+    }
+    line.compile.output = driver::OutputKind::llvm;
+  }
   if (std::max({line.run.grid.size(), line.run.block.size(), line.run.offset.size()}) >
       kMaxDimensions) {
     usage_error("--grid, --block and --offset take at most three numbers", app);

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "command_line.h"
+#include "driver/fir_input.h"
 #include "driver/pipeline.h"
 #include "llvm/writer.h"
 #include "support/diagnostic.h"
@@ -51,7 +52,20 @@ std::string output_path(const CommandLine& line) {
   std::exit(EXIT_SUCCESS);
 }
 
+[[noreturn]] void process_fir(const CommandLine& line, const Source& source) {
+  const fir::Program program = driver::read_fir(source, line.format);
+  if (line.command == Command::compile) {
+    write_file(output_path(line), driver::compile_fir(program, line.compile));
+  } else if (line.command == Command::print) {
+    write_file(output_path(line), fir::print(program));
+  } else if (line.command != Command::check) {
+    fail({}, "FIR is host code, which only 'check', 'print' and 'compile' take");
+  }
+  std::exit(EXIT_SUCCESS);
+}
+
 void execute(CommandLine& line, const Source& source) {
+  if (driver::is_fir(source, line.format)) process_fir(line, source);
   if (line.command != Command::run) process_module(line, source);
   line.run.module = &source;
   line.run.compile = line.compile;

@@ -1,1 +1,1 @@
-wavekiln_component(USES device amdgpu/codegen llvm opt)
+wavekiln_component(USES device amdgpu/codegen fir llvm opt)

@@ -3,8 +3,11 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 
 namespace wk::driver {
+
+inline constexpr std::string_view kHostTarget = "host";
 
 enum class OutputKind : uint8_t { hsaco, obj, assembly, llvm };
 

@@ -11,6 +11,9 @@
 
 namespace wk::driver {
 
+// Says what a file is, where a syntax error at its first byte would not.
+void refuse_other_formats(const Source& source);
+
 // Parses and verifies.
 ir::Module read_module(const Source& source);
 

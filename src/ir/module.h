@@ -55,6 +55,14 @@ enum class FunctionFlag : uint8_t {
   needs_wave64,  // Its target features ask for 64 lanes.
 };
 
+// Promises that accesses of some classes do not overlap during one call of a function.
+struct AliasClasses {
+  static constexpr unsigned kMaxClasses = 64;
+
+  Table<Value, uint8_t> classes;   // Of loads, stores and copies. 0, or beyond the end, is none.
+  std::vector<uint64_t> disjoint;  // For each class, a bit for each that it never overlaps.
+};
+
 struct Function {
   Signature signature;
   std::vector<std::string> parameter_names;  // Of a kernel; empty for a numbered one.
@@ -66,13 +74,22 @@ struct Function {
   uint32_t max_waves_per_simd = 0;
   uint32_t max_sgprs = 0;
   uint32_t max_vgprs = 0;
-  Body body;  // A declaration has no blocks.
+  AliasClasses aliasing;  // Only host code has any.
+  Body body;              // A declaration has no blocks.
 
   bool is_defined() const { return body.block_count() > 0; }
   bool is_kernel() const { return signature.convention == CallingConvention::kernel; }
 };
 
-enum class Linkage : uint8_t { external, internal, weak, linkonce, common, available_externally };
+enum class Linkage : uint8_t {
+  external,
+  internal,
+  weak,
+  linkonce,
+  common,
+  available_externally,
+  linkonce_odr
+};
 enum class Visibility : uint8_t { default_visibility, hidden, protected_visibility };
 
 // A function or a variable. An alias is resolved to its target as it is read.
@@ -108,6 +125,8 @@ struct Module {
   Body constants;                     // Initializers; it has no blocks.
   std::vector<Signature> signatures;  // Of calls. For a variadic one, only the fixed parameters.
   std::vector<InlineAsm> inline_asm;
+
+  bool is_for_host() const { return triple.starts_with("x86_64"); }
 };
 
 }  // namespace wk::ir

@@ -473,8 +473,9 @@ class Checker {
     const Signature& signature = module_.signatures[body_.imm(value_)];
     check_arguments(signature);
     bool calls_kernel = signature.convention == CallingConvention::kernel;
-    // LLVM leaves a mismatch undefined; refusing it is kinder than wrong code.
-    if (body_.op(operands_[0]) == Op::global_address) {
+    // LLVM leaves a mismatch undefined; refusing it is kinder than wrong code. On the host, Fortran
+    // programs count on it.
+    if (body_.op(operands_[0]) == Op::global_address && !module_.is_for_host()) {
       const Global& callee = module_.globals[body_.global(operands_[0])];
       if (!callee.function)
         fail(location(), "'@{}' is a variable, so it cannot be called", callee.name);

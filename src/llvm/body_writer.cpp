@@ -87,12 +87,15 @@ std::string spell_marks(const ir::MemoryAccess& access) {
 }  // namespace
 
 BodyWriter::BodyWriter(Speller& spell, const ir::Function& function,
-                       std::set<std::string>& intrinsics)
+                       std::set<std::string>& intrinsics, AliasScopes& scopes)
     : spell_(spell),
       body_(function.body),
       intrinsics_(intrinsics),
+      scopes_(scopes),
       names_(body_.value_count()),
       labels_(body_.block_count()) {
+  text_ = scopes.start_function(function.aliasing);
+  if (!text_.empty()) intrinsics.emplace(AliasScopes::kDeclaration);
   uint32_t number = 0;
   for (Value v{0}; v.id < body_.argument_count(); ++v.id) {
     const bool is_named =
@@ -157,7 +160,8 @@ void BodyWriter::write_instruction(Value value) {
   if ((body_.op(value) == Op::fdiv || body_.op(value) == Op::sqrt) && body_.imm(value) != 0) {
     text += fmt::format(", !fpmath !{{float {}}}", spell_float(ir::kF32, body_.imm(value)));
   }
-  text_ += fmt::format("  {}{}{}\n", names_[value], names_[value].empty() ? "" : " = ", text);
+  text_ += fmt::format("  {}{}{}{}\n", names_[value], names_[value].empty() ? "" : " = ", text,
+                       scopes_.marks(value));
 }
 
 std::string BodyWriter::instruction(Value value) {
@@ -294,7 +298,8 @@ std::string BodyWriter::call(Value value) {
       spell_convention(signature.convention), spell_.attributes(signature.result),
       spell_address_space(body_.type(callee).address_space()), spell_.type(body_.type(value)),
       signature.variadic ? fmt::format("({}...) ", fixed_types) : "", operand(callee),
-      fmt::join(arguments, ", "), body_.op(callee) == Op::global_address ? "" : " convergent");
+      fmt::join(arguments, ", "),
+      body_.op(callee) == Op::global_address || spell_.module().is_for_host() ? "" : " convergent");
 }
 
 std::string BodyWriter::inline_asm(Value value) {

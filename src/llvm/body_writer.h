@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "llvm/alias_scopes.h"
 #include "llvm/spelling.h"
 
 namespace wk::llvm {
@@ -12,7 +13,8 @@ namespace wk::llvm {
 class BodyWriter {
  public:
   // The declarations of the intrinsics that the body calls are added to `intrinsics`.
-  BodyWriter(Speller& spell, const ir::Function& function, std::set<std::string>& intrinsics);
+  BodyWriter(Speller& spell, const ir::Function& function, std::set<std::string>& intrinsics,
+             AliasScopes& scopes);
 
   const std::string& name(ir::Value value) const { return names_[value]; }
   std::string write();
@@ -41,6 +43,7 @@ class BodyWriter {
   Speller& spell_;
   const ir::Body& body_;
   std::set<std::string>& intrinsics_;
+  AliasScopes& scopes_;
   Table<ir::Value, std::string> names_;  // Empty for a constant that is written in place.
   Table<ir::BlockId, uint32_t> labels_;
   std::vector<ir::Value> computed_constants_;

@@ -175,7 +175,7 @@ inline constexpr auto kLinkages = [] {
       {"weak_odr", weak},
       {"extern_weak", weak},
       {"linkonce", linkonce},
-      {"linkonce_odr", linkonce},
+      {"linkonce_odr", linkonce_odr},
       {"common", common},
       {"available_externally", available_externally},
   });

@@ -25,10 +25,10 @@ std::string spell_prefix(const ir::Global& global, bool is_defined) {
   return words;
 }
 
-// Any function may reach a barrier, as far as we know, so each is convergent.
-std::string spell_function_attributes(const ir::Function& function) {
+// Any function on a GPU may reach a barrier, as far as we know, so each is convergent.
+std::string spell_function_attributes(const ir::Function& function, bool is_for_host) {
   using enum ir::FunctionFlag;
-  std::string words = " convergent";
+  std::string words = is_for_host ? "" : " convergent";
   const auto add = [&words](bool is_set, std::string_view key, const std::string& value) {
     if (is_set) words += fmt::format(" \"{}\"={}", key, quoted(value));
   };
@@ -85,6 +85,7 @@ class ModuleWriter {
     add_section(variables);
     text += functions;
     add_section(fmt::format("{}", fmt::join(intrinsics_, "")));
+    add_section(scopes_.definitions());
     if (module_.code_object_version != 0) {
       add_section(
           fmt::format("!llvm.module.flags = !{{!0}}\n!0 = !{{i32 1, "
@@ -128,7 +129,7 @@ class ModuleWriter {
     const ir::Function& function = *global.function;
     const ir::Signature& signature = function.signature;
     std::optional<BodyWriter> body;
-    if (function.is_defined()) body.emplace(spell_, function, intrinsics_);
+    if (function.is_defined()) body.emplace(spell_, function, intrinsics_, scopes_);
 
     std::vector<std::string> parameters;
     for (const ir::Parameter& parameter : signature.parameters) {
@@ -137,12 +138,13 @@ class ModuleWriter {
                            (body ? ' ' + body->name(argument) : ""));
     }
     if (signature.variadic) parameters.emplace_back("...");
-    std::string text = fmt::format(
-        "{}{}{}{} {} {}({}){}{}", body ? "define" : "declare",
-        spell_prefix(global, function.is_defined()), spell_convention(signature.convention),
-        spell_.attributes(signature.result), spell_.type(signature.result.type),
-        spell_name('@', global.name), fmt::join(parameters, ", "),
-        spell_address_space(global.space), spell_function_attributes(function));
+    std::string text =
+        fmt::format("{}{}{}{} {} {}({}){}{}", body ? "define" : "declare",
+                    spell_prefix(global, function.is_defined()),
+                    spell_convention(signature.convention), spell_.attributes(signature.result),
+                    spell_.type(signature.result.type), spell_name('@', global.name),
+                    fmt::join(parameters, ", "), spell_address_space(global.space),
+                    spell_function_attributes(function, module_.is_for_host()));
     if (global.alignment != 0) text += fmt::format(" align {}", global.alignment);
     if (!body) return text + '\n';
     if (function.required_group_size[0] != 0) {
@@ -155,6 +157,7 @@ class ModuleWriter {
   const ir::Module& module_;
   Speller spell_;
   std::set<std::string> intrinsics_;
+  AliasScopes scopes_;
 };
 
 }  // namespace

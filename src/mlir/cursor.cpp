@@ -32,6 +32,13 @@ std::string_view Cursor::word(std::string_view what) {
   return take(found.end());
 }
 
+std::string_view Cursor::word_with(std::string_view extra, std::string_view what) {
+  if (!starts_word(*at_)) fail_expected(what);
+  const char* end = at_;
+  while (is_word_character(*end) || extra.find(*end) != std::string_view::npos) ++end;
+  return take(end);
+}
+
 std::string_view Cursor::name_after(char sigil) {
   const char* end = at_ + 1;
   while (is_word_character(*end) || (*end == '-' && end[1] != '>')) ++end;

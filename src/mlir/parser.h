@@ -82,6 +82,7 @@ class Parser {
   void operands(std::vector<Value>& list);  // Any number, with commas.
   void type_of(Value value);                // Reads a type, which must be the value's.
   void types_of(std::span<const Value> values);
+  void signature();
   void set(std::string_view name, Attribute value);
   void set(std::string_view name, const AttributeInfo& info) { set(name, add(info)); }
   void optional_dictionary(Place place = Place::dictionary);
@@ -118,7 +119,6 @@ class Parser {
   bool starts(const Element& element) const;
   Attribute attribute_element(const Element& element);
   void all_operand_types();
-  void signature();
   void function();
   void commit(Block block, bool is_generic);
   void define_results();

@@ -19,9 +19,9 @@ Symbol declare(const ir::Global& global) {
     symbol.binding = Binding::local;
     return symbol;
   }
-  const bool is_weak = global.linkage == ir::Linkage::weak ||
-                       global.linkage == ir::Linkage::linkonce ||
-                       global.linkage == ir::Linkage::common;
+  const bool is_weak =
+      global.linkage == ir::Linkage::weak || global.linkage == ir::Linkage::linkonce ||
+      global.linkage == ir::Linkage::linkonce_odr || global.linkage == ir::Linkage::common;
   symbol.binding = is_weak ? Binding::weak : Binding::global;
   // Addresses are relative to the code, so no symbol may be replaced at load time.
   symbol.visibility = global.visibility == ir::Visibility::hidden && !is_kernel

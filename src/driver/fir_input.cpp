@@ -1,0 +1,25 @@
+#include "driver/fir_input.h"
+
+#include "driver/pipeline.h"
+#include "llvm/writer.h"
+
+namespace wk::driver {
+
+bool is_fir(const Source& source, std::string_view format) {
+  if (!format.empty()) return format.starts_with("fir");
+  return source.name().ends_with(".fir") || source.name().ends_with(".mlir");
+}
+
+fir::Program read_fir(const Source& source, std::string_view format) {
+  refuse_other_formats(source);
+  if (format == "fir-2020") return fir::read(source, fir::Version::of_2020);
+  if (format == "fir-22") return fir::read(source, fir::Version::current);
+  return fir::read(source);
+}
+
+std::string compile_fir(const fir::Program& program, const CompileOptions& options) {
+  if (options.target != kHostTarget) fail({}, "FIR is host code; compile it with --target host");
+  return llvm::write_text(fir::lower(program));
+}
+
+}  // namespace wk::driver

@@ -1,0 +1,11 @@
+// Lowers a verified module of FIR.
+#pragma once
+
+#include "fir/view.h"
+#include "ir/module.h"
+
+namespace wk::fir {
+
+ir::Module lower_module(const View& view);
+
+}  // namespace wk::fir
