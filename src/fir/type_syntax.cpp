@@ -150,7 +150,7 @@ void TypeSyntax::parse_body(Parser& parser, Type type) {
   std::vector<Type> members;
   const auto list = [&](Kinds refused, char close) {
     do {
-      labels.push_back(in.word("a member's name"));
+      labels.push_back(in.word_with("", "a member's name"));
       in.expect(':');
       members.push_back(parse_held(parser, kind::record, refused));
     } while (in.accept(','));

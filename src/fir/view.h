@@ -51,7 +51,8 @@ class View {
   bool has_static_size(Type type) const;
   // A box whose type at run time may differ from the one that it names.
   bool is_polymorphic(Type box) const {
-    return is(box, kind::polymorphic) || is(element_of(box), kind::none);
+    return is(box, kind::polymorphic) || is(element_of(box), kind::none) ||
+           version == Version::of_2020;
   }
   bool has_addendum(Type box) const { return is(element_of(box), {kind::record, kind::none}); }
 

@@ -33,9 +33,9 @@ std::string_view Cursor::word(std::string_view what) {
 }
 
 std::string_view Cursor::word_with(std::string_view extra, std::string_view what) {
-  if (!starts_word(*at_)) fail_expected(what);
   const char* end = at_;
   while (is_word_character(*end) || extra.find(*end) != std::string_view::npos) ++end;
+  if (end == at_) fail_expected(what);
   return take(end);
 }
 

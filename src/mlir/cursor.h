@@ -68,7 +68,7 @@ class Cursor {
   }
   // `what` says in the error what the word should have been.
   std::string_view word(std::string_view what);
-  // A word that may also hold the characters `extra`.
+  // A run of the characters of words and of `extra`.
   std::string_view word_with(std::string_view extra, std::string_view what);
   // What follows a sigil such as `%` or `^`.
   std::string_view name_after(char sigil);
