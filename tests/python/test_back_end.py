@@ -1,0 +1,187 @@
+"""Compiled code on the simulator, in the cases that shape the back end."""
+
+import numpy as np
+import pytest
+
+from harness import PROJECT, WAVEKILN
+
+both_waves = pytest.mark.parametrize("target", ["gfx942", "gfx1100"])
+generations = pytest.mark.parametrize("target", ["gfx700", "gfx803", "gfx900", "gfx942", "gfx1030", "gfx1201"])
+LANES = 100
+IDS = np.arange(LANES, dtype=np.int32)
+
+
+def per_lane(work, target, body, extra="", options=()):
+    """Runs a body that computes %result from %id, and gives each lane's."""
+    module = f"""{extra}
+        define amdgpu_kernel void @k(ptr addrspace(1) %out) {{
+        entry:
+          %id = call i32 @llvm.amdgcn.workitem.id.x()
+          %slot = getelementptr i32, ptr addrspace(1) %out, i32 %id
+          {body}
+          store i32 %result, ptr addrspace(1) %slot
+          ret void
+        }}"""
+    options = ["--target", target, "--verify", "--block", LANES, *options]
+    return work.run(module, np.zeros_like(IDS), grid=LANES, options=options, device="sim")[0]
+
+
+def test_random_programs_match_the_interpreter(work):
+    fuzzer = PROJECT / "tools/fuzz/differential"
+    assert "780 passed" in work.call(fuzzer, ".", "--count", 780, "--wavekiln", WAVEKILN).stdout
+
+
+@both_waves
+def test_a_counter_leaves_a_divergent_loop_for_the_outer_loops_phi(work, target):
+    body = """br label %outer
+        outer:
+          %start = phi i32 [0, %entry], [%next, %latch]
+          %round = phi i32 [0, %entry], [%rounds, %latch]
+          br label %inner
+        inner:
+          %count = phi i32 [%start, %outer], [%next, %inner]
+          %next = add i32 %count, 1
+          %more = icmp ult i32 %count, %id
+          br i1 %more, label %inner, label %latch
+        latch:
+          %rounds = add i32 %round, 1
+          %again = icmp ult i32 %rounds, 3
+          br i1 %again, label %outer, label %done
+        done:
+          %result = add i32 %start, 0"""
+    np.testing.assert_array_equal(per_lane(work, target, body), IDS + 2)
+
+
+@both_waves
+def test_a_loop_with_two_entries(work, target):
+    body = """%odd = trunc i32 %id to i1
+          br i1 %odd, label %triple, label %bump
+        triple:
+          %a = phi i32 [%id, %entry], [%bumped, %bump]
+          %tripled = mul i32 %a, 3
+          br label %bump
+        bump:
+          %b = phi i32 [%id, %entry], [%tripled, %triple]
+          %bumped = add i32 %b, 1
+          %small = icmp ult i32 %bumped, 200
+          br i1 %small, label %triple, label %done
+        done:
+          %result = add i32 %bumped, 0"""
+
+    def serial(x):
+        x = (3 * x if x % 2 else x) + 1
+        while x < 200:
+            x = 3 * x + 1
+        return x
+
+    assert per_lane(work, target, body).tolist() == list(map(serial, range(LANES)))
+
+
+@generations
+def test_recursion_through_a_pointer_that_differs_by_lane(work, target):
+    functions = """
+        define i32 @sum(i32 %n) {
+          %zero = icmp eq i32 %n, 0
+          br i1 %zero, label %stop, label %deeper
+        stop:
+          ret i32 0
+        deeper:
+          %m = sub i32 %n, 1
+          %rest = call i32 @sum(i32 %m)
+          %all = add i32 %rest, %n
+          ret i32 %all
+        }
+        define i32 @negate(i32 %n) {
+          %r = sub i32 0, %n
+          ret i32 %r
+        }
+        @table = addrspace(4) constant [2 x ptr] [ptr @sum, ptr @negate]"""
+    body = """%which = and i32 %id, 1
+          %at = getelementptr ptr, ptr addrspace(4) @table, i32 %which
+          %callee = load ptr, ptr addrspace(4) %at
+          %n = and i32 %id, 15
+          %result = call i32 %callee(i32 %n)"""
+    n = IDS % 16
+    expected = np.where(IDS % 2, -n, n * (n + 1) // 2)
+    np.testing.assert_array_equal(per_lane(work, target, body, functions), expected)
+
+
+@generations
+def test_dynamic_allocas_of_a_size_that_differs_by_lane(work, target):
+    body = """%count = add i32 %id, 1
+          %first = alloca i32, i32 %count, addrspace(5)
+          %second = alloca i32, i32 %count, align 64, addrspace(5)
+          %last = getelementptr i32, ptr addrspace(5) %first, i32 %id
+          store volatile i32 %id, ptr addrspace(5) %last
+          store volatile i32 -1, ptr addrspace(5) %second
+          %kept = load volatile i32, ptr addrspace(5) %last
+          %address = ptrtoint ptr addrspace(5) %second to i32
+          %misaligned = and i32 %address, 63
+          %result = add i32 %kept, %misaligned"""
+    np.testing.assert_array_equal(per_lane(work, target, body), IDS)
+
+
+@generations
+def test_arguments_and_results_beyond_the_registers(work, target):
+    function = """
+        define <40 x i32> @twice(<20 x i32> inreg %u, <40 x i32> %v, ptr addrspace(5) byval(i32) %p) noinline {
+          %x = load i32, ptr addrspace(5) %p
+          store i32 0, ptr addrspace(5) %p
+          %y = extractelement <20 x i32> %u, i32 19
+          %z = add i32 %x, %y
+          %w = insertelement <40 x i32> %v, i32 %z, i32 38
+          %r = add <40 x i32> %w, %w
+          ret <40 x i32> %r
+        }"""
+    body = """%p = alloca i32, addrspace(5)
+          store i32 5, ptr addrspace(5) %p
+          %v = insertelement <40 x i32> zeroinitializer, i32 %id, i32 39
+          %r = call <40 x i32> @twice(<20 x i32> inreg splat (i32 1), <40 x i32> %v, ptr addrspace(5) byval(i32) %p)
+          %total = call i32 @llvm.vector.reduce.add.v40i32(<40 x i32> %r)
+          %own = load i32, ptr addrspace(5) %p
+          %result = add i32 %total, %own"""
+    np.testing.assert_array_equal(per_lane(work, target, body, function), 2 * IDS + 12 + 5)
+
+
+@generations
+def test_both_register_files_spill_beyond_an_offsets_reach(work, target):
+    count = 40
+    body = "%big = alloca [9000 x i8], addrspace(5)\nstore volatile i8 0, ptr addrspace(5) %big\n"
+    for i in range(count):
+        body += f'%s{i} = call i32 asm sideeffect "s_mov_b32 $0, {i}", "=s"()\n'
+        body += f'%v{i} = call i32 asm sideeffect "v_xor_b32 $0, {i}, $1", "=v,v"(i32 %id)\n'
+    body += 'call void asm sideeffect "", ""()\n%t0 = add i32 0, 0\n'
+    for i in range(count):
+        body += f"%m{i} = mul i32 %s{i}, %v{i}\n%t{i + 1} = add i32 %t{i}, %m{i}\n"
+    limits = ["--max-vgprs", 12, "--max-sgprs", 20]
+    got = per_lane(work, target, body + f"%result = add i32 %t{count}, 0", options=limits)
+    np.testing.assert_array_equal(got, sum(i * (IDS ^ i) for i in range(count)))
+    report = work.wavekiln("compile", "module.ll", "--target", target, "--report", *limits).stdout
+    figures = dict(zip(*map(str.split, report.splitlines())))
+    assert int(figures["VGPRs"]) <= 12 and int(figures["VGPR-spills"]) > 20 and int(figures["SGPR-spills"]) > 15
+
+
+@both_waves
+def test_a_branch_too_far_for_its_immediate(work, target):
+    steps = 20000
+    chain = "".join(f"%x{i + 1} = {'xor' if i % 2 else 'mul'} i32 %x{i}, {100001 + 2 * i}\n" for i in range(steps))
+    body = f"""%x0 = add i32 %id, 0
+          %low = icmp ult i32 %id, 10
+          br i1 %low, label %long, label %done
+        long:
+          {chain}br label %done
+        done:
+          %result = phi i32 [%x{steps}, %long], [-1, %entry]"""
+    x = IDS.copy()
+    for i in range(steps):
+        x = x ^ np.int32(100001 + 2 * i) if i % 2 else x * np.int32(100001 + 2 * i)
+    np.testing.assert_array_equal(per_lane(work, target, body), np.where(IDS < 10, x, -1))
+
+
+def test_threads_do_not_change_the_bytes(work):
+    kernel = (PROJECT / "examples/matmul.ll").read_text()
+    others = "".join(f"define i32 @f{i}(i32 %x) {{\n%y = udiv i32 %x, {i + 3}\nret i32 %y\n}}\n" for i in range(50))
+    module = work.write("many.ll", kernel + others)
+    for threads in (1, 4):
+        work.wavekiln("compile", module, "--target", "gfx1100", "-j", threads, "-o", f"{threads}.hsaco")
+    assert (work.folder / "1.hsaco").read_bytes() == (work.folder / "4.hsaco").read_bytes()
