@@ -31,6 +31,9 @@ class Loops {
   // Every edge but a loop's back edge goes forward in this order.
   std::span<const ir::BlockId> order() const { return order_; }
   uint32_t position(ir::BlockId block) const { return nodes_[block].position; }
+  std::span<const ir::BlockId> blocks(ir::BlockId loop) const {
+    return order().subspan(position(loop), nodes_[loop].loop_size);
+  }
   // The nearest strict dominator outside the loops that the block is not in.
   ir::BlockId anchor(ir::BlockId block) const { return nodes_[block].anchor; }
 

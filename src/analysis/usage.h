@@ -9,11 +9,13 @@ namespace wk::analysis {
 
 class Usage {
  public:
-  // Needs legal form. Instructions that nothing needs are removed, dead cycles too.
+  // Instructions that nothing needs are removed, dead cycles too. The halves are those of legal
+  // form.
   Usage(ir::Body& body, std::span<const ir::BlockId> blocks);
 
   // Values made after the analysis count as fully and repeatedly used.
   bool has_one_use(ir::Value v) const { return v.id < uses_.size() && uses_[v].count == 1; }
+  bool is_live(ir::Value v) const { return uses_[v].live; }
   bool is_used(ir::Value v) const { return v.id >= uses_.size() || uses_[v].count > 0; }
   bool needs_high_half(ir::Value v) const { return v.id >= uses_.size() || uses_[v].high_half; }
 

@@ -106,6 +106,10 @@ class Body {
   void set_imm(Value v, uint64_t imm) { records_[v].imm = imm; }
   void set_operands(Value v, List<Value> operands);
   void set_blocks(Value v, List<BlockId> blocks);
+  // Keeps the first `count` inputs.
+  void shorten_phi(Value phi, uint32_t count) {
+    records_[phi].count = std::bit_cast<BlockId*>(imm(phi))->id = count;
+  }
 
   // Takes `old` out of its block. Its users see `replacement` after resolve_replacements().
   void replace(Value old, Value replacement);

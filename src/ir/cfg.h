@@ -21,6 +21,8 @@ class Cfg {
   std::span<const BlockId> predecessors(BlockId block) const { return predecessors_[block.id]; }
 
   BlockId immediate_dominator(BlockId block) const { return nodes_[block].dominator; }
+  // The block's place in a preorder of the dominator tree.
+  uint32_t preorder(BlockId block) const { return nodes_[block].tree_start; }
   // A block dominates itself. Both are reachable.
   bool dominates(BlockId a, BlockId b) const {
     return nodes_[b].tree_start - nodes_[a].tree_start < nodes_[a].tree_size;

@@ -22,9 +22,7 @@ void simplify_branches(ir::Body& body) {
     if (body.op(branch) == Op::switch_br) {
       lower_switch(body, branch);
     } else if (body.op(branch) == Op::cond_br && body.blocks(branch)[0] == body.blocks(branch)[1]) {
-      body.set_op(branch, Op::br);
-      body.set_operands(branch, {});
-      body.set_blocks(branch, {body.blocks(branch)[0]});
+      branch_only_to(body, block, body.blocks(branch)[0]);
     }
   }
 }

@@ -9,6 +9,35 @@ namespace wk::legalize {
 using ir::BlockId;
 using ir::Value;
 
+void rename_phi_sources(ir::Body& body, BlockId old_source, BlockId source) {
+  for (const BlockId successor : body.successors(source)) {
+    for_each_phi(body, successor,
+                 [&](Value phi) { std::ranges::replace(body.blocks(phi), old_source, source); });
+  }
+}
+
+BlockId split_block_before(ir::Body& body, Value first) {
+  const BlockId before = body.block_of(first);
+  const BlockId after = body.add_block();
+  for (const Value v : ir::Body::Instructions(body, first)) {
+    body.remove(v);
+    body.insert(v, after);
+  }
+  rename_phi_sources(body, before, after);
+  return after;
+}
+
+void branch_only_to(ir::Body& body, BlockId block, BlockId target) {
+  const Value branch = body.terminator(block);
+  for (const BlockId successor : body.blocks(branch)) {
+    if (successor != target)
+      remove_phi_sources(body, successor, [&](BlockId from) { return from == block; });
+  }
+  body.set_op(branch, ir::Op::br);
+  body.set_operands(branch, {});
+  body.set_blocks(branch, {target});
+}
+
 BlockId funnel_edges(ir::Body& body, ir::List<BlockId> sources, BlockId target) {
   const BlockId funnel = body.add_block();
   std::vector<uint32_t> sorted;

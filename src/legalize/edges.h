@@ -13,6 +13,31 @@ void for_each_phi(const ir::Body& body, ir::BlockId block, Visitor visit) {
   }
 }
 
+// Drops the phis' inputs from the blocks that `is_gone` picks.
+template <class Predicate>
+void remove_phi_sources(ir::Body& body, ir::BlockId block, Predicate is_gone) {
+  for_each_phi(body, block, [&](ir::Value phi) {
+    const std::span<ir::Value> values = body.operands(phi);
+    const std::span<ir::BlockId> sources = body.blocks(phi);
+    size_t kept = 0;
+    for (size_t i = 0; i < sources.size(); ++i) {
+      if (is_gone(sources[i])) continue;
+      values[kept] = values[i];
+      sources[kept++] = sources[i];
+    }
+    body.shorten_phi(phi, kept);
+  });
+}
+
+// The edges that left `old_source` now leave `source`, which has taken over its terminator.
+void rename_phi_sources(ir::Body& body, ir::BlockId old_source, ir::BlockId source);
+
+// Moves `first` and what follows it to a new block. The old one is left without a terminator.
+ir::BlockId split_block_before(ir::Body& body, ir::Value first);
+
+// Removes a block's edges to all its successors but `target`.
+void branch_only_to(ir::Body& body, ir::BlockId block, ir::BlockId target);
+
 // Sends the edges from `sources` to `target` through one new block, and returns it.
 ir::BlockId funnel_edges(ir::Body& body, ir::List<ir::BlockId> sources, ir::BlockId target);
 

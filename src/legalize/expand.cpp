@@ -85,15 +85,7 @@ Value Expander::select(Value condition, Value a, Value b) {
 // Moves `current_` and what follows it to a new block, and the builder to the end of the old one.
 BlockId Expander::split_block() {
   const BlockId before = body_.block_of(current_);
-  const BlockId after = body_.add_block();
-  for (const Value v : ir::Body::Instructions(body_, current_)) {
-    body_.remove(v);
-    body_.insert(v, after);
-  }
-  for (const BlockId successor : body_.successors(after)) {
-    for_each_phi(body_, successor,
-                 [&](Value phi) { std::ranges::replace(body_.blocks(phi), before, after); });
-  }
+  const BlockId after = split_block_before(body_, current_);
   builder_.move_to_end(before);
   return after;
 }

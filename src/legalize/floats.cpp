@@ -34,13 +34,14 @@ Term narrow_to_odd(Term x) {
 }
 
 // For operands whose product is exact. A bfloat's range is so wide that the sum may still round
-// onto a tie, so an inexact one is nudged the way that its error points.
-Term multiply_add_off_ties(Term a, Term b, Term c) {
+// onto a tie, so an inexact one takes the odd one of its two neighbours.
+Term multiply_add_to_odd(Term a, Term b, Term c) {
   const Term product = a * b;
   const Term sum = product + c;
   const Term taken = sum - product;
   const Term error = (product - (sum - taken)) + (c - taken);
-  return select(compare(Predicate::f_one, error, 0.0), sum + copysign(sum * 0x1p-40, error), sum);
+  const Term toward_zero = sum.as(kI64) + sext64(sign_mask(sum.high() ^ error.high()));
+  return select(compare(Predicate::f_one, error, 0.0), (toward_zero | 1).as(kF64), sum);
 }
 
 Term round_to_bfloat(Term x) {
@@ -200,7 +201,7 @@ Term Floats::promote(Op op, Type type, std::span<const Term> operands, uint64_t 
     promoted[i] = has_exponent && i == 1 ? operands[i] : resize(operands[i], type, wide);
   }
   if (op == Op::fma && type == kBF16)
-    return resize(multiply_add_off_ties(promoted[0], promoted[1], promoted[2]), wide, type);
+    return resize(multiply_add_to_odd(promoted[0], promoted[1], promoted[2]), wide, type);
   const Term result = lower(op, wide, {promoted.data(), operands.size()}, imm);
   return result && result.type() == wide ? resize(result, wide, type) : result;
 }

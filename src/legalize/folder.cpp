@@ -12,10 +12,7 @@ using ir::Value;
 
 Folder::Folder(ir::Body& body, analysis::KnownBitsTable& known, const ir::Cfg& cfg,
                size_t expected_values)
-    : builder_(body),
-      known_(known),
-      cfg_(cfg),
-      numbered_(std::bit_ceil(3 * expected_values + 64)) {}
+    : builder_(body), known_(known), cfg_(cfg), numbered_(body, expected_values * 3 / 2) {}
 
 Term Folder::emit(Op op, ir::Type type, ir::List<Term> operands, uint64_t imm, ir::Flags flags) {
   const ir::Traits traits = ir::traits(op);
@@ -34,36 +31,35 @@ Term Folder::emit(Op op, ir::Type type, ir::List<Term> operands, uint64_t imm, i
   return term(builder_.emit(op, type, operands_, imm, flags));
 }
 
-Value& Folder::slot_for(Op op, ir::Type type, std::span<const Value> operands, uint64_t imm) {
-  constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
-  uint64_t hash = (imm + (uint64_t{type.raw()} << 32) + (static_cast<uint64_t>(op) << 20));
-  for (const Value operand : operands) hash = hash * kGoldenRatio + operand.id;
-  const ir::Body& values = body();
-  for (size_t i = hash * kGoldenRatio >> 32;; ++i) {
-    Value& slot = numbered_[i & (numbered_.size() - 1)];
-    if (!slot || (values.op(slot) == op && values.type(slot) == type && values.imm(slot) == imm &&
-                  std::ranges::equal(values.operands(slot), operands))) {
-      return slot;
+// No operation of legal form can trap, so any may run where it would not have.
+ir::BlockId Folder::outermost_place(std::span<const Value> operands) const {
+  ir::BlockId place = builder_.block();
+  if (loops_ == nullptr) return place;
+  for (ir::BlockId loop = loops_->loop_of(place); loop; loop = loops_->parent(loop)) {
+    for (const Value operand : operands) {
+      if (const ir::BlockId block = body().block_of(operand);
+          block && loops_->contains(loop, block))
+        return place;
     }
+    place = cfg_.immediate_dominator(loop);
   }
+  return place;
 }
 
 Term Folder::number(Op op, ir::Type type, std::span<const Value> operands, uint64_t imm,
                     ir::Flags flags) {
   ir::Body& values = body();
-  if (2 * numbered_count_ > numbered_.size()) {
-    for (const Value v : std::exchange(numbered_, std::vector<Value>(4 * numbered_.size()))) {
-      if (v) slot_for(values.op(v), values.type(v), values.operands(v), values.imm(v)) = v;
-    }
-  }
-  Value& slot = slot_for(op, type, operands, imm);
-  if (!slot) {
-    ++numbered_count_;
-  } else if (cfg_.dominates(values.block_of(slot), builder_.block())) {
+  Value& slot = numbered_.slot(op, type, operands, imm);
+  if (slot && cfg_.dominates(values.block_of(slot), builder_.block())) {
     values.set_flags(slot, values.flags(slot) & flags);
     return term(slot);
   }
-  slot = builder_.emit(op, type, operands, imm, flags);
+  if (const ir::BlockId place = outermost_place(operands); place != builder_.block()) {
+    slot = values.create(op, type, operands, imm, flags, location());
+    values.insert(slot, place, values.terminator(place));
+  } else {
+    slot = builder_.emit(op, type, operands, imm, flags);
+  }
   if (type == ir::kI32) known_.set(slot, known_.infer(op, operands));
   return term(slot);
 }

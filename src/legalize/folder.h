@@ -4,6 +4,8 @@
 #include <concepts>
 
 #include "analysis/known_bits.h"
+#include "analysis/loops.h"
+#include "analysis/value_table.h"
 #include "ir/builder.h"
 #include "ir/cfg.h"
 
@@ -50,6 +52,9 @@ class Folder {
   Location location() const { return builder_.location(); }
   analysis::KnownBitsTable& known() const { return known_; }
 
+  // From now on, an operation that a loop does not change is placed before that loop.
+  void hoist_out_of(const analysis::Loops& loops) { loops_ = loops.empty() ? nullptr : &loops; }
+
   // Floating-point operations get these until they change.
   ir::Flags fast_math() const { return fast_math_; }
   void set_fast_math(ir::Flags flags) { fast_math_ = flags; }
@@ -66,14 +71,14 @@ class Folder {
  private:
   Term number(ir::Op op, ir::Type type, std::span<const ir::Value> operands, uint64_t imm,
               ir::Flags flags);
-  ir::Value& slot_for(ir::Op op, ir::Type type, std::span<const ir::Value> operands, uint64_t imm);
+  ir::BlockId outermost_place(std::span<const ir::Value> operands) const;
 
   ir::Builder builder_;
   analysis::KnownBitsTable& known_;
   const ir::Cfg& cfg_;
+  const analysis::Loops* loops_ = nullptr;
   ir::Flags fast_math_;
-  std::vector<ir::Value> numbered_;  // Open addressing.
-  size_t numbered_count_ = 0;
+  analysis::ValueTable numbered_;
   std::vector<ir::Value> operands_;
 };
 

@@ -34,6 +34,7 @@ void Legalizer::run() {
   result_.body.reserve(size_t{3} * source_.value_count());
   for (uint32_t i = 0; i < source_.block_count(); ++i) result_.body.add_block();
   folder_.builder().move_to_end(ir::Body::kEntry);
+  if (result_.hoists_out_of != nullptr) folder_.hoist_out_of(*result_.hoists_out_of);
   lower_arguments();
 
   constexpr ir::Flags kFastMath{ir::Flag::nnan,   ir::Flag::ninf, ir::Flag::nsz,

@@ -20,6 +20,7 @@
 #pragma once
 
 #include "analysis/known_bits.h"
+#include "analysis/loops.h"
 #include "ir/cfg.h"
 #include "ir/module.h"
 #include "target/target.h"
@@ -45,6 +46,7 @@ inline constexpr uint32_t kFrameAlignment = 16;
 struct LegalFunction {
   ir::Body body;
   analysis::KnownBitsTable known{body};
+  const analysis::Loops* hoists_out_of = nullptr;  // Given by the caller, to move invariants.
   uint32_t scalar_arguments = 0;
   uint32_t frame_bytes = 0;
 };

@@ -1,1 +1,1 @@
-wavekiln_component(USES analysis target)
+wavekiln_component(USES legalize)

@@ -1,37 +1,90 @@
 #include "opt/pipeline.h"
 
+#include "opt/inliner.h"
+#include "opt/passes.h"
 #include "opt/vectorize_memory.h"
 
 namespace wk::opt {
 namespace {
 
+// Each level of a loop nest, or of pointers that are kept in allocas, takes a round.
+constexpr int kMaxRounds = 6;
+
 struct Pass {
   std::string_view name;
-  void (*run)(const ir::Module&, ir::Function&, const Target&);
+  bool (*run)(const ir::Module&, ir::Function&);
 };
 
-constexpr Pass kPipeline[] = {
-    {"load-store-vectorizer", vectorize_memory},
+constexpr Pass kPasses[] = {
+    {"sroa", promote_allocas},
+    {"promote-indexed-allocas", promote_indexed_allocas},
+    {"simplify", simplify},
+    {"simplify-branches", simplify_branches},
+    {"unroll", unroll_loops},
+    {"infer-address-spaces", infer_address_spaces},
+    {"reduce-strength", reduce_strength},
+    {"dce", remove_dead_code},
 };
+constexpr std::string_view kVectorizer = "load-store-vectorizer";
 
-void run(const Pass& pass, ir::Module& module, const Target& target) {
-  for (const ir::Global& global : module.globals) {
-    if (global.function && global.function->is_defined())
-      pass.run(module, *global.function, target);
+void tidy(const ir::Module& module, ir::Function& function) {
+  simplify(module, function);
+  if (simplify_branches(module, function)) simplify(module, function);
+}
+
+// What a function needs before it is judged for inlining.
+void reduce(const ir::Module& module, ir::Function& function) {
+  tidy(module, function);
+  for (int round = 0;
+       round < kMaxRounds && (promote_allocas(module, function) || unroll_loops(module, function));
+       ++round) {
+    remove_dead_code(module, function);
+    tidy(module, function);
   }
+  remove_dead_code(module, function);
+}
+
+// What would be in the way if the function were inlined afterwards.
+void finish(const ir::Module& module, ir::Function& function, const Target& target) {
+  if (infer_address_spaces(module, function) | promote_indexed_allocas(module, function)) {
+    simplify(module, function);
+    remove_dead_code(module, function);
+  }
+  vectorize_memory(module, function, target);
+  reduce_strength(module, function);
 }
 
 }  // namespace
 
 void optimize(ir::Module& module, const Target& target) {
-  for (const Pass& pass : kPipeline) run(pass, module, target);
+  Inliner inliner(module);
+  for (const ir::GlobalId id : inliner.order()) {
+    ir::Function& function = *module.globals[id].function;
+    if (promote_allocas(module, function)) remove_dead_code(module, function);
+    inliner.inline_calls(id);
+    reduce(module, function);
+    inliner.finish(id);
+  }
+  for (const ir::GlobalId id : inliner.order()) {
+    if (!inliner.is_dead(id)) finish(module, *module.globals[id].function, target);
+  }
 }
 
 void run_pass(std::string_view name, ir::Module& module, const Target& target) {
-  std::string names;
-  for (const Pass& pass : kPipeline) {
-    if (pass.name == name) return run(pass, module, target);
-    names += fmt::format("{}{}", names.empty() ? "" : ", ", pass.name);
+  const auto for_each_function = [&](auto run) {
+    for (const ir::Global& global : module.globals) {
+      if (global.function && global.function->is_defined()) run(*global.function);
+    }
+  };
+  if (name == "default") return optimize(module, target);
+  if (name == kVectorizer)
+    return for_each_function(
+        [&](ir::Function& function) { vectorize_memory(module, function, target); });
+  std::string names = fmt::format("default, {}", kVectorizer);
+  for (const Pass& pass : kPasses) {
+    if (pass.name == name)
+      return for_each_function([&](ir::Function& function) { pass.run(module, function); });
+    names += fmt::format(", {}", pass.name);
   }
   throw Error(Error::Kind::usage, {},
               fmt::format("unknown pass '{}'; the passes are: {}", name, names));

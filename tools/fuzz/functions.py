@@ -40,7 +40,8 @@ def branch(code: Code, block: int, successors: list[int], fuel: Value, divergenc
     if len(successors) == 1:
         code.lines.append(f"  br {labels[0]}")
     elif len(successors) == 2:
-        taken = code.binary("and", code.condition(), has_fuel) if loops else code.condition()
+        taken = has_fuel if loops and code.rng.random() < 0.3 else code.condition()
+        taken = code.binary("and", taken, has_fuel) if loops and taken != has_fuel else taken
         if code.rng.random() < 0.5:
             taken = code.binary("xor", taken, Value(taken.type, "true"))
         else:
@@ -108,8 +109,9 @@ def function(rng: random.Random, declarations: set[str], callees: list[Callee]) 
     result = code.convert(body(code, rng.randint(1, 5), 6), callee.result)
     callees.append(callee)
     lines = "\n".join(code.lines)
+    inlining = rng.choice(["", "noinline", "noinline"])
     return (
-        f"define internal {callee.result} {callee.name}({header}) {{\nb0:\n{lines}\n  ret {result}\n}}\n"
+        f"define internal {callee.result} {callee.name}({header}) {inlining} {{\nb0:\n{lines}\n  ret {result}\n}}\n"
         f"define internal {callee.result} {callee.name}.twin({header}) {{\n  ret {code.constant(callee.result)}\n}}\n"
     )
 
@@ -136,6 +138,7 @@ def module(seed: int, has_flat: bool) -> str:
     callees: list[Callee] = []
     functions = [function(rng, declarations, callees) for _ in range(rng.choice([0, 0, 0, 1, 2]))]
     code = Code(rng, declarations, callees, [("ptr addrspace(1)", "%out")])
+    code.indexing = rng.choice([0.0, 0.05, 0.5, 0.5])
     for space, name in ((3, "%local"), (5, "%private")):
         if rng.random() < 0.5:
             continue

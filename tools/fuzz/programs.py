@@ -81,6 +81,7 @@ class Code:
     lines: list[str] = field(default_factory=list)
     count: int = 0
     only_uniform: bool = False
+    indexing: float = 0.5  # How likely an index or a shift amount is to be a variable.
 
     def name(self) -> str:
         self.count += 1
@@ -169,7 +170,7 @@ class Code:
         return self.convert(x, kind)
 
     def below(self, kind: Type, limit: int) -> Value:
-        if self.rng.random() < 0.5:
+        if self.rng.random() >= self.indexing:
             return self.number(kind, self.rng.randrange(limit))
         if limit & limit - 1 == 0:
             return self.binary("and", self.operand(kind), self.number(kind, limit - 1))

@@ -35,6 +35,18 @@ Operand function_input_register(Input input) {
   return Operand::vgpr(kArgumentVgprs);
 }
 
+RegisterSet caller_saved_registers() {
+  static const RegisterSet kRegisters = [] {
+    RegisterSet registers;
+    for (const Bank bank : {Bank::scalar, Bank::vector}) {
+      for (unsigned number = 0; number < registers[bank].size(); ++number)
+        registers[bank][number] = !is_callee_saved(bank, number);
+    }
+    return registers;
+  }();
+  return kRegisters;
+}
+
 unsigned scalar_argument_count(const Target& target) {
   return sgprs_before_inputs(target) + kSpareSgprs.value - kFirstAfterInputs;
 }

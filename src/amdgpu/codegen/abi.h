@@ -1,6 +1,7 @@
 // Where functions find their inputs. Calls follow LLVM's convention for AMDGPU.
 #pragma once
 
+#include <bitset>
 #include <optional>
 
 #include "amdgpu/codegen/machine.h"
@@ -58,6 +59,15 @@ constexpr bool is_callee_saved(Bank bank, unsigned number) {
   return number >= 32 && number < isa::kVcc && (number % 16 < 8 || number >= 96);
 }
 
+struct RegisterSet {
+  std::array<std::bitset<256>, 2> banks;
+
+  std::bitset<256>& operator[](Bank bank) { return banks[static_cast<size_t>(bank)]; }
+  const std::bitset<256>& operator[](Bank bank) const { return banks[static_cast<size_t>(bank)]; }
+};
+
+RegisterSet caller_saved_registers();
+
 // With buffer_* scratch the stack pointer counts the bytes of a whole wave.
 inline unsigned stack_scale(const Target& target) {
   return target.has(Feature::scratch_instructions) ? 1 : target.wave_size();
@@ -74,6 +84,7 @@ inline bool is_entry_point(const ir::Function& function) {
 // What selection learns about a function's surroundings, for the later stages.
 struct Frame {
   bool is_entry_point = false;
+  bool saves_registers = false;  // Otherwise its callers are told which ones it changes.
   bool has_calls = false;
   bool has_dynamic_alloca = false;
   bool uses_scratch = false;
@@ -82,6 +93,7 @@ struct Frame {
   Preloads preloads;
   uint8_t workitem_id_dimensions = 1;
   uint32_t hidden_words = 0;  // The 8-byte words of the hidden arguments that are read.
+  std::vector<RegisterSet> call_clobbers;  // Indexed by the `offset` of p_call.
 
   bool moves_stack_pointer() const { return has_calls || has_dynamic_alloca; }
   // Of a function; an entry point's frame starts at zero.

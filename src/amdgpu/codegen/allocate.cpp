@@ -45,11 +45,12 @@ class Round {
 
   void choose_saved_sgprs() {
     result_.saved_sgprs.clear();
-    if (frame_.is_entry_point) return;
+    if (!frame_.saves_registers) return;
+    const std::bitset<256> changed =
+        result_.written[Bank::scalar] | result_.written_by_callees[Bank::scalar];
     for (unsigned number = 0; number < kSgprs; ++number) {
-      const bool is_changed = number == kFramePointer.value
-                                  ? frame_.moves_stack_pointer()
-                                  : result_.written[index(Bank::scalar)][number];
+      const bool is_changed =
+          number == kFramePointer.value ? frame_.moves_stack_pointer() : changed[number];
       if (is_changed && is_callee_saved(Bank::scalar, number) && number != kStackPointer.value)
         result_.saved_sgprs.push_back(number);
     }
@@ -143,16 +144,18 @@ class Round {
 
   RegisterFile reserve_registers(Bank bank) {
     RegisterFile file(bank == Bank::vector ? kVgprs : kSgprs, intervals_.point_count);
-    std::bitset<256>& written = result_.written[index(bank)];
+    std::bitset<256>& written = result_.written[bank];
     written.reset();
     for (const auto& [named, start, end] : intervals_.fixed) {
       if (bank_of(named) != bank || named.value >= file.size()) continue;
       file.take(named.value, start, end);
       written.set(named.value);
     }
-    for (const uint32_t point : intervals_.calls) {
+    for (const auto [point, call] : intervals_.calls) {
+      const std::bitset<256>& clobbers = frame_.call_clobbers[call][bank];
+      result_.written_by_callees[bank] |= clobbers;
       for (unsigned number = 0; number < file.size(); ++number) {
-        if (!is_callee_saved(bank, number)) file.take(number, point, point + 1);
+        if (clobbers[number]) file.take(number, point, point + 1);
       }
     }
     const auto keep_out = [&](Operand x) {
@@ -242,7 +245,7 @@ class Round {
       }
       webs_.for_each_range(web, [&](unsigned slot, const Range& range) {
         file.take(first + slot, range.start, range.end);
-        result_.written[index(bank)].set(first + slot);
+        result_.written[bank].set(first + slot);
       });
     }
     return left_over;

@@ -7,16 +7,15 @@
 // SGPRs spill to lanes of VGPRs that are kept for that, and VGPRs to scratch.
 #pragma once
 
-#include <bitset>
-
 #include "amdgpu/codegen/abi.h"
 #include "amdgpu/codegen/schedule.h"
 
 namespace wk::amdgpu {
 
 struct Allocation {
-  std::vector<uint16_t> registers;          // By temporary.
-  std::array<std::bitset<256>, 2> written;  // By bank.
+  std::vector<uint16_t> registers;  // By temporary.
+  RegisterSet written;
+  RegisterSet written_by_callees;
   // p_spill and p_reload have the number of a dword slot in `offset`.
   std::array<uint32_t, 2> spill_slots{};
   std::array<uint32_t, 2> spilled_dwords{};
@@ -37,6 +36,6 @@ Allocation allocate_registers(MachineFunction& function, Liveness& liveness, con
 
 // Fails as a bug unless each temporary is still in its register wherever it is read.
 void check_allocation(const MachineFunction& function, const Liveness& liveness,
-                      const Allocation& allocation, const Target& target);
+                      const Allocation& allocation, const Frame& frame, const Target& target);
 
 }  // namespace wk::amdgpu

@@ -14,10 +14,11 @@ using Symbol = uint64_t;
 class Checker {
  public:
   Checker(const MachineFunction& function, const Liveness& liveness, const Allocation& allocation,
-          const Target& target)
+          const Frame& frame, const Target& target)
       : function_(function),
         liveness_(liveness),
         allocation_(allocation),
+        frame_(frame),
         target_(target),
         values_(find_values(function, liveness)),
         temps_(function.temps.size()),
@@ -44,6 +45,7 @@ class Checker {
 
   // On entry, a temporary holds the symbol that is numbered like its value.
   Symbol read(uint32_t temp) {
+    if (function_.temps[temp].is_filler) return temp;
     const Symbol symbol = temps_[temp].block == block_ ? temps_[temp].symbol : values_[temp];
     Symbol& held =
         registers_[static_cast<size_t>(function_.temps[temp].bank)][allocation_.registers[temp]];
@@ -74,7 +76,7 @@ class Checker {
     if (instruction.op == Op::p_call) {
       for (const Bank bank : {Bank::scalar, Bank::vector}) {
         for (unsigned number = 0; number < 256; ++number) {
-          if (!is_callee_saved(bank, number))
+          if (frame_.call_clobbers[instruction.offset][bank][number])
             register_of(physical(bank, number), 0) = next_symbol_++;
         }
       }
@@ -82,6 +84,7 @@ class Checker {
     for_each_result(function_, instruction, [&](const Operand& result) {
       check_shape(result);
       for (unsigned i = 0; i < result.dwords; ++i) {
+        if (is_temp(result) && function_.temps[result.value + i].is_filler) continue;
         const Symbol symbol = register_of(result, i) = copied.empty() ? next_symbol_++ : copied[i];
         if (is_temp(result)) temps_[result.value + i] = {symbol, block_};
       }
@@ -91,6 +94,7 @@ class Checker {
   const MachineFunction& function_;
   const Liveness& liveness_;
   const Allocation& allocation_;
+  const Frame& frame_;
   const Target& target_;
   std::vector<uint32_t> values_;
   std::vector<Held> temps_;
@@ -102,8 +106,8 @@ class Checker {
 }  // namespace
 
 void check_allocation(const MachineFunction& function, const Liveness& liveness,
-                      const Allocation& allocation, const Target& target) {
-  Checker checker(function, liveness, allocation, target);
+                      const Allocation& allocation, const Frame& frame, const Target& target) {
+  Checker checker(function, liveness, allocation, frame, target);
   for (uint32_t block = 0; block < function.blocks.size(); ++block) checker.check_block(block);
 }
 

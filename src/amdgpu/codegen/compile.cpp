@@ -30,6 +30,31 @@ Symbol declare(const ir::Global& global) {
   return symbol;
 }
 
+// The failure that comes out is that of the first function in the list, however the threads run.
+template <class Work>
+void in_parallel(std::span<const ir::GlobalId> functions, unsigned threads, const Work& work) {
+  std::vector<std::exception_ptr> failures(functions.size());
+  std::atomic<size_t> next = 0;
+  const auto take_work = [&] {
+    for (size_t i = next++; i < functions.size(); i = next++) {
+      try {
+        work(functions[i]);
+      } catch (...) {
+        failures[i] = std::current_exception();
+      }
+    }
+  };
+  {
+    std::vector<std::jthread> helpers;
+    while (helpers.size() + 1 < std::min<size_t>(threads, functions.size()))
+      helpers.emplace_back(take_work);
+    take_work();
+  }
+  for (const std::exception_ptr& failure : failures) {
+    if (failure) std::rethrow_exception(failure);
+  }
+}
+
 }  // namespace
 
 Program compile_module(ir::Module& module, const Target& target, const CodegenOptions& options) {
@@ -51,31 +76,21 @@ Program compile_module(ir::Module& module, const Target& target, const CodegenOp
   }
 
   std::vector<Resources> resources(program.symbols.size());
-  std::vector<std::exception_ptr> failures(functions.size());
-  std::atomic<size_t> next = 0;
-  const auto work = [&] {
-    for (size_t i = 0; (i = next++) < functions.size();) {
-      ir::Global& global = module.globals[functions[i]];
-      try {
-        resources[plan.symbol(functions[i])] =
-            compile_function(functions[i], *global.function, plan, options, program);
-      } catch (Error& error) {
-        if (!error.location.known()) error.location = global.location;
-        failures[i] = std::current_exception();
-      } catch (...) {
-        failures[i] = std::current_exception();
-      }
+  std::vector<RegisterSet> clobbers(program.symbols.size());
+  const auto compile = [&](ir::GlobalId id) {
+    ir::Global& global = module.globals[id];
+    try {
+      resources[plan.symbol(id)] =
+          compile_function(id, *global.function, plan, options, clobbers, program);
+    } catch (Error& error) {
+      if (!error.location.known()) error.location = global.location;
+      throw;
     }
   };
-  {
-    std::vector<std::jthread> helpers;
-    while (helpers.size() + 1 < std::min<size_t>(options.threads, functions.size()))
-      helpers.emplace_back(work);
-    work();
-  }
-  for (const std::exception_ptr& failure : failures) {
-    if (failure) std::rethrow_exception(failure);
-  }
+  const auto others = std::ranges::stable_partition(
+      functions, [&](ir::GlobalId id) { return plan.is_private_leaf(id); });
+  in_parallel({functions.begin(), others.begin()}, options.threads, compile);
+  in_parallel(others, options.threads, compile);
   describe_kernels(plan, resources, program);
   return program;
 }

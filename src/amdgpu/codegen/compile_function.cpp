@@ -17,6 +17,9 @@ namespace {
 // A branch reaches 32,767 dwords, and an instruction is at most five with its padding.
 constexpr size_t kMaxInstructionsWithShortJumps = 32767 / 5;
 
+// A function that saves nothing leaves these to its callers, for the SGPRs that they spill.
+constexpr unsigned kCallerLaneVgprs = 4;
+
 RegisterLimits register_limits(const ir::Function& function, const Target& target,
                                const CodegenOptions& options) {
   const auto at_most = [](unsigned limit, unsigned wish) {
@@ -48,7 +51,7 @@ void count_registers(const Code& code, const Allocation& allocation, Resources& 
   // Inputs and the clobbers of inline assembly need not be named by any instruction.
   for (const Bank bank : {Bank::scalar, Bank::vector}) {
     for (unsigned number = 0; number < 256; ++number) {
-      if (allocation.written[static_cast<size_t>(bank)][number]) count(physical(bank, number));
+      if (allocation.written[bank][number]) count(physical(bank, number));
     }
   }
   if (code.instructions.size() > kMaxInstructionsWithShortJumps) count(kSpareSgprs);
@@ -56,23 +59,26 @@ void count_registers(const Code& code, const Allocation& allocation, Resources& 
   resources.spilled_vgprs = allocation.spilled_dwords[static_cast<size_t>(Bank::vector)];
 }
 
-Code generate(const SelectionInput& input, const CodegenOptions& options, Resources& resources) {
+Code generate(const SelectionInput& input, const CodegenOptions& options, Resources& resources,
+              RegisterSet& clobbers) {
   const Target& target = input.target;
-  const RegisterLimits limits = register_limits(input.function, target, options);
+  RegisterLimits limits = register_limits(input.function, target, options);
+  if (input.plan.is_private_leaf(input.id) && limits.vgprs > 16 * kCallerLaneVgprs)
+    limits.vgprs -= kCallerLaneVgprs;
   Frame& frame = resources.frame;
   MachineFunction function = select_instructions(input, frame);
   remove_dead_code(function, target);
   Liveness liveness(function);
   if (options.optimize) schedule(function, liveness, target, limits);
   const Allocation allocation = allocate_registers(function, liveness, frame, target, limits);
-  if (options.verify) check_allocation(function, liveness, allocation, target);
+  if (options.verify) check_allocation(function, liveness, allocation, frame, target);
 
   if (allocation.spill_slots[static_cast<size_t>(Bank::vector)] != 0 &&
       !std::exchange(frame.uses_scratch, true)) {
     // Where the kernel must set scratch up itself, asking for it moves every other input.
     if (!target.has(Feature::architected_flat_scratch) || is_shader(input.function)) {
       frame = {.uses_scratch = true};
-      return generate(input, options, resources);
+      return generate(input, options, resources, clobbers);
     }
   }
   Code code = lower(function, allocation, frame, target);
@@ -80,13 +86,19 @@ Code generate(const SelectionInput& input, const CodegenOptions& options, Resour
   finish_code(code, target, frame.is_entry_point);
   count_registers(code, allocation, resources);
   resources.vgpr_limit = limits.vgprs;
+  clobbers = allocation.written;
+  for (const Operand always : {kReturnAddress, kSpareSgprs, Operand::sgpr(isa::kVcc, 2)})
+    clobbers[Bank::scalar].set(always.value).set(always.value + 1);
+  for (const Operand kept : {kStackPointer, kFramePointer})
+    clobbers[Bank::scalar].reset(kept.value);
   return code;
 }
 
 }  // namespace
 
 Resources compile_function(ir::GlobalId id, ir::Function& function, const ModulePlan& plan,
-                           const CodegenOptions& options, Program& program) {
+                           const CodegenOptions& options, std::span<RegisterSet> clobbers,
+                           Program& program) {
   const Target& target = program.target;
   Resources resources{.placement = plan.place(id)};
 
@@ -95,14 +107,15 @@ Resources compile_function(ir::GlobalId id, ir::Function& function, const Module
   const ir::Cfg cfg(function.body);
   const analysis::Loops loops(function.body, cfg);
   legalize::LegalFunction legal;
+  if (options.optimize) legal.hoists_out_of = &loops;
   legalize::legalize(plan.module(), function, cfg, target, resources.placement, legal);
   function.body = {};
 
   const analysis::Usage usage(legal.body, loops.order());
   const analysis::Uniformity uniformity(legal.body, loops);
-  const Code code = generate(
-      {plan, target, id, function, resources.placement, legal, cfg, loops, usage, uniformity},
-      options, resources);
+  const Code code = generate({plan, target, id, function, resources.placement, legal, cfg, loops,
+                              usage, uniformity, clobbers},
+                             options, resources, clobbers[plan.symbol(id)]);
   (options.assembly ? print_assembly : assemble)(code, plan.symbol(id), program);
   return resources;
 }

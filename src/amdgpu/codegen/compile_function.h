@@ -17,8 +17,10 @@ struct Resources {
   unsigned spilled_vgprs = 0;
 };
 
-// Fills in the function's symbol, and frees its body.
+// Fills in the function's symbol and its entry in `clobbers`, and frees its body. The private
+// leaves that it calls are already compiled.
 Resources compile_function(ir::GlobalId id, ir::Function& function, const ModulePlan& plan,
-                           const CodegenOptions& options, Program& program);
+                           const CodegenOptions& options, std::span<RegisterSet> clobbers,
+                           Program& program);
 
 }  // namespace wk::amdgpu

@@ -121,7 +121,11 @@ bool Emitter::takes_literal_first(Instruction& instruction) {
     return false;
   }
   if (is_literal(instruction.src[0]) && !target_.has(Feature::vop3_literal)) {
-    instruction.src[1] = in_vgpr(instruction.src[1]);
+    // What an inline constant means depends on the operand's type, which a copy does not have.
+    Operand& second = instruction.src[1];
+    if (second.kind == Operand::Kind::inline_constant)
+      second = literal(isa::constant_bits(second, op.src[1]));
+    second = in_vgpr(second);
   }
   return true;
 }
@@ -202,7 +206,10 @@ Operand Emitter::tuple(Bank bank, std::span<const Operand> dwords) {
 
   const auto gather = [&] {
     const Operand result = temps(bank, dwords.size());
-    for (size_t i = 0; i < dwords.size(); ++i) copy(slice(result, i), dwords[i]);
+    for (size_t i = 0; i < dwords.size(); ++i) {
+      copy(slice(result, i), dwords[i]);
+      function_.temps[result.value + i].is_filler = !dwords[i];
+    }
     return Pair{result};
   };
   if (dwords.size() > 4) return gather().low;

@@ -22,9 +22,10 @@ FrameCode::FrameCode(const Allocation& allocation, Frame& frame, const Target& t
                     4 * allocation.spill_slots[static_cast<size_t>(Bank::vector)]) {
   frame.bytes = saves_offset_;
   if (!frame.is_entry_point) {
-    for (unsigned number = 0; number < 256; ++number) {
-      if (allocation.written[static_cast<size_t>(Bank::vector)][number] &&
-          is_callee_saved(Bank::vector, number)) {
+    const std::bitset<256> changed =
+        allocation.written[Bank::vector] | allocation.written_by_callees[Bank::vector];
+    for (unsigned number = 0; number < changed.size() && frame.saves_registers; ++number) {
+      if (changed[number] && is_callee_saved(Bank::vector, number)) {
         saved_vgprs_.push_back(number);
       }
     }

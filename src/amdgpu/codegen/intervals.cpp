@@ -57,7 +57,7 @@ class Builder {
   }
 
   void use(uint32_t temp, uint32_t point) {
-    if (ends_[temp] != 0) return;
+    if (ends_[temp] != 0 || function_.temps[temp].is_filler) return;
     ends_[temp] = point + 1;
     open_.push_back(temp);
   }
@@ -79,6 +79,7 @@ class Builder {
     for (unsigned i = 0; i < result.dwords; ++i) {
       if (is_temp(result)) {
         const uint32_t temp = result.value + i;
+        if (function_.temps[temp].is_filler) continue;
         ends_[temp] = std::max(ends_[temp], point + 2);
         close(temp, start, value_written(instruction, temp, values_, liveness_));
       } else {
@@ -93,7 +94,8 @@ class Builder {
     if (instruction.dst[0])
       define(instruction, instruction.dst[0], point, clobbers_early(instruction, target_));
     if (instruction.dst[1]) define(instruction, instruction.dst[1], point, false);
-    if (instruction.op == Op::p_call) result_.calls.push_back(point + 1);
+    if (instruction.op == Op::p_call)
+      result_.calls.push_back({point + 1, static_cast<uint32_t>(instruction.offset)});
     if (instruction.op == Op::p_inline_asm) {
       for (const auto& argument : function_.inline_assembly[instruction.offset].arguments) {
         if (argument.is_output)

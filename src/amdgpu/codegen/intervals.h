@@ -33,7 +33,11 @@ struct Intervals {
   std::vector<Range> ranges;
   std::vector<uint32_t> lists;  // The first range of each temporary.
   std::vector<FixedRange> fixed;
-  std::vector<uint32_t> calls;  // The points just after them.
+  struct Call {
+    uint32_t point;  // Just after it.
+    uint32_t number;
+  };
+  std::vector<Call> calls;
 };
 
 // For each temporary, the first of a chain of copies that it always equals.

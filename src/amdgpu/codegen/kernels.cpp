@@ -185,8 +185,17 @@ void describe_kernels(const ModulePlan& plan, std::span<const Resources> resourc
     const ir::Global& global = plan.module().globals[id];
     const Resources& own = resources[plan.symbol(id)];
     if (!global.function || !global.function->is_kernel() || own.vgpr_limit == 0) continue;
+    const Totals totals = walk.total(id);
+    const unsigned group_size = global.function->max_group_size;
+    if (const unsigned most =
+            program.target.vgprs_for_waves(program.target.waves_for_group(group_size));
+        totals.vgprs > most) {
+      fail(global.location,
+           "'{}' and its callees need {} VGPRs, but a group of {} work-items leaves each only {}",
+           global.name, totals.vgprs, group_size, most);
+    }
     program.symbols[plan.symbol(id)].kernel =
-        describe(*global.function, plan.module().layout, own, walk.total(id));
+        describe(*global.function, plan.module().layout, own, totals);
   }
 }
 

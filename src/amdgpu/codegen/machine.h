@@ -63,6 +63,8 @@ struct Temp {
   Bank bank;
   uint8_t index;  // Among those made together. A tuple is aligned if this is.
   bool is_spill_temp = false;
+  bool is_filler =
+      false;  // Completes a tuple, and needs no register of its own: nothing depends on it.
 };
 
 struct MachineBlock {

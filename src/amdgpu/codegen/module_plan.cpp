@@ -105,6 +105,7 @@ void ModulePlan::scan_function(GlobalId id) {
   bool names_functions = false;
   for (Value v{0}; v.id < body.value_count(); ++v.id) {
     const ir::Op op = body.op(v);
+    if (op != ir::Op::global_address && !body.block_of(v)) continue;
     if (op == ir::Op::global_address) {
       const GlobalId global = body.global(v);
       mark_live(global);
@@ -125,6 +126,7 @@ void ModulePlan::scan_function(GlobalId id) {
     }
   }
   for (Value v{0}; names_functions && v.id < body.value_count(); ++v.id) {
+    if (!body.block_of(v) && !body.is_constant(v)) continue;
     for (const Value operand : body.operands(v).subspan(body.op(v) == ir::Op::call ? 1 : 0)) {
       if (body.op(operand) == ir::Op::global_address) take_address(body.global(operand));
     }
@@ -162,7 +164,11 @@ void ModulePlan::add_variables(std::vector<GlobalId> variables,
                                legalize::Placement& placement) const {
   const auto alignment = [&](GlobalId id) {
     const ir::Global& global = module_.globals[id];
-    return global.alignment != 0 ? global.alignment : module_.layout.alignment(global.type);
+    const uint64_t declared =
+        global.alignment != 0 ? global.alignment : module_.layout.alignment(global.type);
+    // More alignment allows wider accesses, and costs no padding if it divides the size.
+    return size(id) == 0 ? declared
+                         : std::max(declared, uint64_t{1} << std::countr_zero(size(id) | 16));
   };
 
   // The variables of no size all stand for the dynamic LDS, which follows the rest.

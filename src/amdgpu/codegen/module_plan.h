@@ -23,6 +23,14 @@ class ModulePlan {
   }
   // Through a pointer, or to a function of another module.
   bool has_unknown_calls(ir::GlobalId function) const { return nodes_[function].has_unknown_calls; }
+  // A function that calls nothing, and that only this module calls, and by name. It is compiled
+  // first and saves no register; its callers keep their values out of those that it changes.
+  bool is_private_leaf(ir::GlobalId function) const {
+    const Node& node = nodes_[function];
+    return module_.globals[function].linkage == ir::Linkage::internal &&
+           !module_.globals[function].is_used && !node.is_address_taken &&
+           !node.has_unknown_calls && node.callees.empty() && !node.callers.empty();
+  }
   std::span<const ir::GlobalId> address_taken() const { return address_taken_; }
   // Those that the function or any of its callees reads.
   Inputs inputs(ir::GlobalId function) const { return nodes_[function].inputs; }

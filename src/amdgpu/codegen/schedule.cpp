@@ -1,6 +1,7 @@
 #include "amdgpu/codegen/schedule.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "amdgpu/codegen/dependences.h"
 
@@ -63,7 +64,7 @@ class Scheduler {
         static_cast<int>(std::min(limits.vgprs, target_.vgprs_for_waves(most_waves))) - kVgprSlack;
     for (uint32_t block = 0; block < function_.blocks.size(); ++block) {
       int peak = measure(block);
-      if (peak > roomy) peak = lower_pressure(block, peak);
+      if (peak > roomy) peak = lower_pressure(block, peak, roomy);
       if (peak <= roomy) continue;
       const unsigned waves = std::max(
           1U, target_.occupancy(std::min(peak + kVgprSlack / 2, 256), 0, 0, target_.wave_size()));
@@ -82,7 +83,8 @@ class Scheduler {
     ++pass_;
     Pressure live;
     const auto make_live = [&](uint32_t temp) {
-      if (std::exchange(live_in_pass_[temp], pass_) != pass_) ++live[function_.temps[temp].bank];
+      if (!function_.temps[temp].is_filler && std::exchange(live_in_pass_[temp], pass_) != pass_)
+        ++live[function_.temps[temp].bank];
     };
     for (const uint32_t temp : liveness_.live_out(block)) make_live(temp);
     int peak = live.vgprs;
@@ -116,15 +118,42 @@ class Scheduler {
     }
   }
 
-  int lower_pressure(uint32_t block, int peak) {
+  int lower_pressure(uint32_t block, int peak, int enough) {
     const std::span<Instruction> code = function_.code(function_.blocks[block]);
     const std::vector<Instruction> before(code.begin(), code.end());
-    for_each_region(function_.blocks[block], &Scheduler::put_off_growth);
-    if (const int lowered = measure(block); lowered < peak) return lowered;
-    std::ranges::copy(before, code.begin());
+    std::vector<Instruction> best = before;
+    for (const bool greedy : {false, true}) {
+      count_uses(block);
+      takes_all_users_ = greedy;
+      for_each_region(function_.blocks[block], &Scheduler::put_off_growth);
+      if (const int lowered = measure(block); lowered < peak) {
+        if (lowered <= enough) return lowered;
+        peak = lowered;
+        best.assign(code.begin(), code.end());
+      }
+      std::ranges::copy(before, code.begin());
+      if (!greedy) measure(block);
+    }
+    std::ranges::copy(best, code.begin());
     return measure(block);
   }
 
+  void count_uses(uint32_t block) {
+    uses_left_.resize(function_.temps.size());
+    const std::span<const Instruction> code = function_.code(function_.blocks[block]);
+    for (const Instruction& instruction : code)
+      for_each_source(function_, instruction,
+                      each_temp([&](uint32_t temp) { uses_left_[temp] = 0; }));
+    for (const uint32_t temp : liveness_.live_out(block)) uses_left_[temp] = 1;
+    for (const Instruction& instruction : code)
+      for_each_source(function_, instruction,
+                      each_temp([&](uint32_t temp) { ++uses_left_[temp]; }));
+  }
+
+  bool is_filler(const Instruction& instruction) const {
+    return instruction.op == Op::p_undefined && is_temp(instruction.dst[0]) &&
+           function_.temps[instruction.dst[0].value].is_filler;
+  }
   bool is_placed(uint32_t index) const { return finish_times_[index] != 0; }
 
   void place(uint32_t index) {
@@ -136,27 +165,73 @@ class Scheduler {
     order_.push_back(index);
   }
 
-  void place_with_ancestors(uint32_t index) {
+  // Whether to place an instruction as soon as it can be, because that helps to end live values.
+  bool is_eager(const Instruction& instruction) const {
+    if (is_load(instruction)) return false;
+    int growth = is_vgpr(instruction.dst[0]) ? instruction.dst[0].dwords : 0;
+    bool reads_vgpr = false;
+    for (const Operand& source : instruction.src) {
+      if (!is_vgpr(source)) continue;
+      reads_vgpr = true;
+      each_temp([&](uint32_t temp) { growth -= uses_left_[temp] == 1 ? 1 : 0; })(source);
+    }
+    // A copy within the bank most likely shares its source's register.
+    if (instruction.op == Op::p_copy || takes_all_users_) return reads_vgpr;
+    return growth < (is_vgpr(instruction.dst[0]) ? 1 : 0);
+  }
+
+  // Places an instruction, and then the eager ones that it was the last to hold up.
+  void place_and_release(uint32_t index, const Groups<uint32_t>& users) {
+    steps_.assign(1, index);
+    for (size_t i = 0; i < steps_.size(); ++i) {
+      const uint32_t next = steps_[i];
+      if (i > 0 && !is_eager(code_[next])) continue;
+      place(next);
+      for_each_source(function_, code_[next],
+                      each_temp([&](uint32_t temp) { --uses_left_[temp]; }));
+      for (const uint32_t user : users[next]) {
+        if (--waits_left_[user] == 0) steps_.push_back(user);
+      }
+    }
+  }
+
+  void place_with_ancestors(uint32_t index, const Groups<uint32_t>& users) {
     for (stack_.assign(1, index); !stack_.empty();) {
       const uint32_t top = stack_.back();
-      const size_t depth = stack_.size();
-      if (!is_placed(top)) {
-        for (const auto& dependence : dependences_.of(top)) {
-          if (!is_placed(dependence.on)) stack_.push_back(dependence.on);
-        }
-        if (stack_.size() > depth) continue;
-        place(top);
+      if (!is_placed(top) && waits_left_[top] == 0) place_and_release(top, users);
+      if (is_placed(top)) {
+        stack_.pop_back();
+        continue;
       }
-      stack_.pop_back();
+      for (const auto& dependence : dependences_.of(top) | std::views::reverse) {
+        if (!is_placed(dependence.on)) stack_.push_back(dependence.on);
+      }
     }
   }
 
   void put_off_growth() {
+    std::vector<Groups<uint32_t>::Entry> edges;
+    waits_left_.assign(code_.size(), 0);
+    for (uint32_t i = 0; i < code_.size(); ++i) {
+      for (const auto& dependence : dependences_.of(i)) {
+        if (is_filler(code_[dependence.on])) continue;
+        edges.push_back({dependence.on, i});
+        ++waits_left_[i];
+      }
+      if (is_filler(code_[i])) place(i);
+    }
+    const Groups<uint32_t> users(code_.size(), edges);
+    // The copies that start phis cost nothing, and would hold up all their users.
+    for (uint32_t i = 0; i < code_.size(); ++i) {
+      if (code_[i].op == Op::p_copy && dependences_.of(i).empty() && is_temp(code_[i].src[0]) &&
+          growths_[begin_ + i] <= 0)
+        place_with_ancestors(i, users);
+    }
     for (const bool all : {false, true}) {
       for (uint32_t i = 0; i < code_.size(); ++i) {
-        const bool frees_nothing = growths_[begin_ + i] == 0 && !is_vgpr(code_[i].dst[0]);
-        if (all || (growths_[begin_ + i] <= 0 && !frees_nothing) || !code_[i].dst[0])
-          place_with_ancestors(i);
+        const bool pays =
+            growths_[begin_ + i] < (is_vgpr(code_[i].dst[0]) ? 1 : 0) && !is_load(code_[i]);
+        if (all || pays || !code_[i].dst[0]) place_with_ancestors(i, users);
       }
     }
   }
@@ -251,6 +326,8 @@ class Scheduler {
   std::vector<uint32_t> live_in_pass_;
   uint32_t pass_ = 0;
   Pressure limit_;
+  std::vector<uint32_t> uses_left_;  // By temporary.
+  bool takes_all_users_ = false;
 
   // The current region.
   std::span<Instruction> code_;
@@ -259,6 +336,7 @@ class Scheduler {
   uint32_t scanned_ = 0;
   uint32_t now_ = 1;
   std::vector<uint32_t> finish_times_;  // Zero until placed.
+  std::vector<uint32_t> waits_left_;
   std::vector<uint32_t> order_;
   std::vector<uint32_t> loads_;
   std::vector<uint32_t> steps_;

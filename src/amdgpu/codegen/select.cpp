@@ -68,14 +68,14 @@ void Selector::survey() {
                                : kAllWords;
   };
   frame_.is_entry_point = is_entry_point(in_.function);
+  frame_.saves_registers = !frame_.is_entry_point && !in_.plan.is_private_leaf(in_.id);
   for (const BlockId block : in_.loops.order()) {
     for (const Value v : body_.instructions(block)) {
       const IrOp op = body_.op(v);
-      if (first_global_write_ == ~uint32_t{0} && may_write_global_memory(body_, v)) {
-        BlockId start = block;
+      if (!first_global_write_ && may_write_global_memory(body_, v)) {
+        first_global_write_ = v;
         for (BlockId loop = in_.loops.loop_of(block); loop; loop = in_.loops.parent(loop))
-          start = loop;
-        first_global_write_ = in_.loops.position(start);
+          first_global_write_ = body_.first(loop);
       }
       // Once the pointer is used for more than a fixed offset, any hidden argument may be read.
       const auto is_hidden_pointer = [&](Value x) { return body_.op(x) == IrOp::implicitarg_ptr; };
@@ -149,6 +149,7 @@ void Selector::require(Op op, Value v) const {
 void Selector::select(Value v) {
   const IrOp op = body_.op(v);
   if (traits(op).has(ir::Trait::writes_memory) && op != IrOp::store) local_accesses_.clear();
+  may_have_written_ |= v == first_global_write_;
   if (op == IrOp::phi) return select_phi(v);
   if (body_.type(v) == ir::kI1) return select_condition(v);
   const Pair dwords = select_value(v);

@@ -22,6 +22,7 @@ struct SelectionInput {
   const analysis::Loops& loops;
   const analysis::Usage& usage;
   const analysis::Uniformity& uniformity;
+  std::span<const RegisterSet> clobbers;  // By symbol, for private leaves.
 };
 
 // `frame` comes in empty, or with `uses_scratch` set because the function is known to spill.

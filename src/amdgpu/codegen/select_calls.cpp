@@ -263,7 +263,12 @@ Pair Selector::select_call(Value v) {
   const Operand ids = inputs.has_any(kWorkitemIds) ? packed_workitem_ids(inputs) : Operand{};
 
   // The call reads a range of SGPRs, so the gaps in it are marked as undefined.
-  Instruction call{.op = p_call};
+  Instruction call{.op = p_call, .offset = static_cast<int32_t>(frame_.call_clobbers.size())};
+  const Value target = input(v, 0);
+  const bool is_known =
+      body_.op(target) == IrOp::global_address && in_.plan.is_private_leaf(body_.global(target));
+  frame_.call_clobbers.push_back(is_known ? in_.clobbers[in_.plan.symbol(body_.global(target))]
+                                          : caller_saved_registers());
   call.src[1] = pass(arguments.subspan(scalars), kArgumentVgprs, kStackPointer);
   std::array<Operand, kSpareSgprs.value> sgprs;
   for (Input which{}; which < Input::workitem_id_x; which = nth(which, 1)) {

@@ -50,6 +50,11 @@ Operand Selector::fuse_multiply_add(Value product, Operand addend) {
   if (const Op op = multiply_24(product, v_mad_u32_u24, v_mad_i32_i24); op != none)
     return fuse(op, x, y, addend);
   if (target_.generation() < Generation::gfx9 || !out_.fit_constant_bus(x, y, addend)) return {};
+  // The addend must become a pair, which for some scalars costs the instruction that is saved.
+  const bool needs_move = is_sgpr(addend)
+                              ? !is_temp(addend) || function_.temps[addend.value].index % 2 != 0
+                              : is_literal(addend) && addend.value + 16 > 80;
+  if (needs_move) return {};
   return multiply_add({x, y, false}, is_literal(addend)
                                          ? Pair::constant(sign_extend(addend.value, 32))
                                          : Pair{addend})

@@ -236,7 +236,8 @@ class Selector {
   bool uses_lds_ = false;
   std::vector<uint32_t> kernarg_offsets_;
   std::vector<Operand> kernarg_values_;
-  uint32_t first_global_write_ = ~uint32_t{0};  // A position among the blocks.
+  Value first_global_write_;  // Or the start of the outermost loop around it.
+  bool may_have_written_ = false;
 
   std::vector<LocalAccess> local_accesses_;  // Recent ones that could take a partner.
 };

@@ -1,0 +1,197 @@
+#include "opt/identities.h"
+
+#include <algorithm>
+#include <cstring>
+#include <ranges>
+
+#include "ir/fold.h"
+
+namespace wk::opt {
+namespace {
+
+using ir::Op;
+using ir::Type;
+using ir::Value;
+
+// How far an extraction looks back through insertions.
+constexpr unsigned kMaxInsertions = 32;
+
+class Identities {
+ public:
+  Identities(const ir::Module& module, ir::Body& body, Value v)
+      : module_(module), body_(body), v_(v), type_(body.type(v)), operands_(body.operands(v)) {}
+
+  Value simplify() {
+    const Op op = body_.op(v_);
+    if (operands_.empty()) return {};
+    if (traits(op).has(ir::Trait::commutative) && is_number(operands_[0]))
+      std::swap(operands_[0], operands_[1]);
+    if (is_number(operands_[0]) && traits(op).has(ir::Trait::pure)) {
+      if (const Value folded = fold()) return folded;
+    }
+    const Value a = operands_[0];
+    const Value b = operands_.back();
+    switch (op) {
+      case Op::add:
+      case Op::sub:
+      case Op::bit_or:
+      case Op::bit_xor:
+      case Op::shl:
+      case Op::lshr:
+      case Op::ashr: return body_.is_constant(b, 0) ? a : Value{};
+      case Op::mul: return body_.is_constant(b, 0) ? b : body_.is_constant(b, 1) ? a : Value{};
+      case Op::bit_and:
+        return body_.is_constant(b, 0)                                                ? b
+               : body_.is_constant(b, low_bits(type_.width())) && type_.width() <= 64 ? a
+                                                                                      : Value{};
+      case Op::select: return select(a, operands_[1], b);
+      case Op::icmp: return compare_flag(a, b);
+      case Op::trunc: return undone(a, Op::zext) ? undone(a, Op::zext) : undone(a, Op::sext);
+      case Op::bitcast: return body_.type(a) == type_ ? a : undone(a, Op::bitcast);
+      case Op::inttoptr:
+        return body_.type(a).width() >= module_.layout.scalar_bits(type_) ? undone(a, Op::ptrtoint)
+                                                                          : Value{};
+      case Op::addrspacecast:
+        return body_.type(a).address_space() == AddressSpace::flat ? undone(a, op) : Value{};
+      case Op::ptr_add: return offset_pointer(a, b);
+      case Op::extractvalue: return member(a, body_.imm(v_));
+      case Op::extractelement: return is_number(b) ? member(a, body_.imm(b)) : Value{};
+      case Op::load: return load_constant(a);
+      default: return {};
+    }
+  }
+
+ private:
+  bool is_number(Value x) const { return body_.op(x) == Op::constant; }
+
+  // The operand of `x`, if `x` is this cast from our own type.
+  Value undone(Value x, Op cast) const {
+    return body_.op(x) == cast && body_.type(body_.operand(x, 0)) == type_ ? body_.operand(x, 0)
+                                                                           : Value{};
+  }
+
+  Value fold() {
+    std::array<uint64_t, 3> bits{};
+    const Type from = body_.type(operands_[0]);
+    if (operands_.size() > bits.size() || type_.is_vector() || type_.is_aggregate() ||
+        type_.is_pointer() || from.is_pointer() || type_.width() > 64) {
+      return {};
+    }
+    // With a denormal on either side, the result depends on the function's mode.
+    const auto is_denormal = [](Type type, uint64_t x) {
+      const unsigned fraction = type == ir::kF64   ? 52
+                                : type == ir::kF32 ? 23
+                                : type == ir::kF16 ? 10
+                                                   : 7;
+      x &= low_bits(type.width() - 1);
+      return type.is_float() && x != 0 && x >> fraction == 0;
+    };
+    for (size_t i = 0; i < operands_.size(); ++i) {
+      bits[i] = body_.imm(operands_[i]);
+      if (!is_number(operands_[i]) || is_denormal(body_.type(operands_[i]), bits[i])) return {};
+    }
+    const auto result =
+        ir::fold_scalar(body_.op(v_), type_, from, {bits.data(), operands_.size()}, body_.imm(v_));
+    return result && !is_denormal(type_, *result) ? body_.constant(type_, *result) : Value{};
+  }
+
+  Value select(Value condition, Value a, Value b) const {
+    if (is_number(condition)) return body_.imm(condition) != 0 ? a : b;
+    if (type_ == ir::kI1 && body_.is_constant(a, 1) && body_.is_constant(b, 0)) return condition;
+    return a == b ? a : Value{};
+  }
+
+  // zext(flag) != 0  ->  flag
+  Value compare_flag(Value a, Value b) const {
+    const bool is_flag = body_.predicate(v_) == ir::Predicate::ne && body_.is_constant(b, 0);
+    return is_flag ? undone(a, Op::zext) : Value{};
+  }
+
+  // A constant index becomes a count of bytes, and takes in the one before it.
+  Value offset_pointer(Value base, Value index) {
+    if (!is_number(index)) return {};
+    uint64_t bytes = sign_extend(body_.imm(index), body_.type(index).width()) * body_.imm(v_);
+    if (body_.op(base) == Op::ptr_add && is_number(body_.operand(base, 1))) {
+      bytes += body_.imm(body_.operand(base, 1));
+      const ir::Flags shared = body_.flags(v_) & body_.flags(base);
+      body_.set_flags(v_, shared.has(ir::Flag::inbounds) ? shared : shared & ir::Flag::nuw);
+      base = operands_[0] = body_.operand(base, 0);
+    }
+    operands_[1] =
+        body_.constant(Type::integer(module_.layout.index_bits(type_.address_space())), bytes);
+    body_.set_imm(v_, 1);
+    return body_.is_constant(operands_[1], 0) ? base : Value{};
+  }
+
+  Value member(Value whole, uint64_t index) {
+    for (unsigned step = 0; step < kMaxInsertions; ++step) {
+      const Op op = body_.op(whole);
+      if (op == Op::build && index < body_.operands(whole).size())
+        return body_.operand(whole, index);
+      if (op == Op::zero) return body_.zero(type_);
+      if (op != Op::insertvalue && (op != Op::insertelement || !is_number(body_.operand(whole, 2))))
+        break;
+      if (body_.imm(op == Op::insertvalue ? whole : body_.operand(whole, 2)) == index)
+        return body_.operand(whole, 1);
+      whole = body_.operand(whole, 0);
+    }
+    return {};
+  }
+
+  Value load_constant(Value pointer) {
+    uint64_t offset = 0;
+    if (body_.op(pointer) == Op::ptr_add && is_number(body_.operand(pointer, 1))) {
+      offset = body_.imm(body_.operand(pointer, 1));
+      pointer = body_.operand(pointer, 0);
+    }
+    if (body_.op(pointer) == Op::addrspacecast) pointer = body_.operand(pointer, 0);
+    if (body_.op(pointer) != Op::global_address || !body_.access(v_).is_simple() ||
+        type_.is_vector() || type_.is_aggregate() || type_.is_pointer() || type_.width() > 64) {
+      return {};
+    }
+    const ir::Global& global = module_.globals[body_.global(pointer)];
+    // Another definition may take the place of a weak one.
+    if (!global.is_constant || !global.initializer || global.externally_initialized ||
+        global.linkage == ir::Linkage::weak)
+      return {};
+    return read_initializer(global.initializer, offset);
+  }
+
+  Value read_initializer(Value part, uint64_t offset) {
+    const ir::Body& constants = module_.constants;
+    const ir::Layout& layout = module_.layout;
+    const uint64_t size = layout.store_size(type_);
+    const Type type = constants.type(part);
+    if (offset >= layout.store_size(type) || size > layout.store_size(type) - offset) return {};
+    uint64_t bits = 0;
+    if (constants.op(part) == Op::build && type.is_aggregate()) {
+      const auto members = std::views::iota(uint64_t{0}, layout.member_count(type));
+      const uint64_t index = *std::ranges::prev(std::ranges::upper_bound(
+          members, offset, {}, [&](uint64_t i) { return layout.member_offset(type, i); }));
+      return read_initializer(constants.operand(part, index),
+                              offset - layout.member_offset(type, index));
+    }
+    if (constants.op(part) == Op::data) {
+      std::memcpy(&bits, &constants.bytes(part)[offset], size);
+    } else if (constants.op(part) == Op::constant) {
+      bits = constants.imm(part) >> 8 * offset;
+    } else if (constants.op(part) != Op::zero) {
+      return {};
+    }
+    return body_.constant(type_, bits);
+  }
+
+  const ir::Module& module_;
+  ir::Body& body_;
+  Value v_;
+  Type type_;
+  std::span<Value> operands_;
+};
+
+}  // namespace
+
+Value simpler_value(const ir::Module& module, ir::Body& body, Value v) {
+  return Identities(module, body, v).simplify();
+}
+
+}  // namespace wk::opt
