@@ -116,7 +116,7 @@ BodyWriter::BodyWriter(Speller& spell, const ir::Function& function,
     if (!body_.first(block)) continue;
     labels_[block] = number++;
     for (const Value v : body_.instructions(block)) {
-      if (!body_.type(v).is_void()) names_[v] = fmt::format("%{}", number++);
+      if (!body_.type(v).is_void()) names_[v] = '%' + std::to_string(number++);
     }
     for (const BlockId successor : body_.successors(block))
       edges_.emplace_back(block.id, successor.id);
@@ -139,11 +139,14 @@ std::string BodyWriter::operand(Value value) {
 }
 
 std::string BodyWriter::typed(Value value) {
-  return spell_.type(body_.type(value)) + ' ' + operand(value);
+  std::string text = spell_.type(body_.type(value));
+  text += ' ';
+  return names_[value].empty() ? text += spell_.constant(body_, value) : text += names_[value];
 }
 
 std::vector<std::string> BodyWriter::typed_operands(Value value) {
   std::vector<std::string> operands;
+  operands.reserve(body_.operands(value).size() + 1);
   for (const Value v : body_.operands(value)) operands.push_back(typed(v));
   return operands;
 }
@@ -160,8 +163,8 @@ void BodyWriter::write_instruction(Value value) {
   if ((body_.op(value) == Op::fdiv || body_.op(value) == Op::sqrt) && body_.imm(value) != 0) {
     text += fmt::format(", !fpmath !{{float {}}}", spell_float(ir::kF32, body_.imm(value)));
   }
-  text_ += fmt::format("  {}{}{}{}\n", names_[value], names_[value].empty() ? "" : " = ", text,
-                       scopes_.marks(value));
+  text_.append("  ").append(names_[value]).append(names_[value].empty() ? "" : " = ");
+  text_.append(text).append(scopes_.marks(value)) += '\n';
 }
 
 std::string BodyWriter::instruction(Value value) {
@@ -186,7 +189,7 @@ std::string BodyWriter::instruction(Value value) {
 
 std::string BodyWriter::operation(Value value) {
   const Op op = body_.op(value);
-  std::string head = fmt::format("{}{}", ir::name_of(op), spell_flags(op, body_.flags(value)));
+  std::string head = std::string(ir::name_of(op)) + spell_flags(op, body_.flags(value));
   if (op == Op::icmp)
     head += fmt::format(" {}", kIntegerPredicates.spelling_of(body_.predicate(value)));
   if (op == Op::fcmp)
@@ -194,7 +197,7 @@ std::string BodyWriter::operation(Value value) {
   std::vector<std::string> operands = typed_operands(value);
   // Arithmetic and comparisons name their type once.
   if (op <= Op::fcmp && operands.size() == 2) operands[1] = operand(body_.operand(value, 1));
-  return head + ' ' + spell_.operation_operands(body_, value, operands);
+  return std::move(head) + ' ' + spell_.operation_operands(body_, value, operands);
 }
 
 std::string BodyWriter::build(Value value) {
@@ -245,8 +248,8 @@ std::string BodyWriter::access(Value value) {
   if (op == Op::atomicrmw) head += fmt::format(" {}", kAtomicOps.spelling_of(access.atomic_op));
   if (op == Op::load) operands.insert(operands.begin(), spell_.type(body_.type(value)));
   if (op == Op::store) std::ranges::reverse(operands);
-  std::string text = fmt::format("{} {}{}, align {}{}", head, fmt::join(operands, ", "),
-                                 spell_atomicity(access), access.alignment(), spell_marks(access));
+  std::string text = std::move(head) + ' ' + with_commas(operands) + spell_atomicity(access) +
+                     ", align " + std::to_string(access.alignment()) + spell_marks(access);
   if (op != Op::cmpxchg) return text;
   return fmt::format("extractvalue {{ {}, i1 }} {}, 0", spell_.type(body_.type(value)),
                      temporary(text));

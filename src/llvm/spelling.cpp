@@ -31,9 +31,21 @@ std::string quoted(std::string_view text) {
   std::string result = "\"";
   for (const unsigned char c : text) {
     const bool is_plain = c >= ' ' && c <= '~' && c != '"' && c != '\\';
-    result += is_plain ? std::string(1, static_cast<char>(c)) : fmt::format("\\{:02X}", c);
+    if (is_plain) {
+      result += static_cast<char>(c);
+    } else {
+      result += fmt::format("\\{:02X}", c);
+    }
   }
   return result + '"';
+}
+
+std::string with_commas(std::span<const std::string> items) {
+  constexpr size_t kTypicalLength = 96;  // Of a whole instruction, which callers make of this.
+  std::string list;
+  list.reserve(kTypicalLength);
+  for (const std::string& item : items) list.append(&item == items.data() ? "" : ", ").append(item);
+  return list;
 }
 
 std::string spell_name(char sigil, std::string_view name) {
@@ -49,7 +61,7 @@ std::string spell_flags(Op op, ir::Flags flags) {
   if (op == Op::ptr_add) flags.set(nsw, false);
   for (const ir::Flag flag :
        {nuw, nsw, exact, disjoint, nneg, reassoc, nnan, ninf, nsz, arcp, contract, afn}) {
-    if (flags.has(flag)) words += fmt::format(" {}", kFlagWords.spelling_of(flag));
+    if (flags.has(flag)) words.append(" ").append(kFlagWords.spelling_of(flag));
   }
   return words;
 }
@@ -89,7 +101,10 @@ bool is_constant_operation(Op op) {
 
 // A structure that holds aggregates gets a name, or the text could grow exponentially.
 std::string Speller::type(Type type) {
-  if (!type.is_aggregate()) return layout_.name_of(type);
+  if (!type.is_aggregate()) {
+    std::string& name = scalars_[type.raw()];
+    return name.empty() ? name = layout_.name_of(type) : name;
+  }
   if (const auto known = aggregates_.find(type.raw()); known != aggregates_.end())
     return known->second;
   const uint64_t count = layout_.member_count(type);
@@ -113,7 +128,7 @@ std::string Speller::type(Type type) {
 }
 
 std::string Speller::composite(Type type, std::span<const std::string> members) const {
-  const std::string list = fmt::to_string(fmt::join(members, ", "));
+  const std::string list = with_commas(members);
   if (type.is_vector()) return fmt::format("<{}>", list);
   if (type.kind() == TypeKind::array) return fmt::format("[{}]", list);
   return layout_.is_packed(type) ? fmt::format("<{{ {} }}>", list) : fmt::format("{{ {} }}", list);
@@ -179,7 +194,7 @@ std::string Speller::operation_operands(const ir::Body& body, Value value,
                                         std::span<const std::string> operands) {
   const Op op = body.op(value);
   const uint64_t imm = body.imm(value);
-  std::string list = fmt::format("{}", fmt::join(operands, ", "));
+  std::string list = with_commas(operands);
   if (op >= Op::trunc && op <= Op::addrspacecast) return list + " to " + type(body.type(value));
   if (op == Op::extractvalue || op == Op::insertvalue) return fmt::format("{}, {}", list, imm);
   if (op != Op::ptr_add) return list;

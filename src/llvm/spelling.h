@@ -9,6 +9,7 @@
 namespace wk::llvm {
 
 std::string quoted(std::string_view text);
+std::string with_commas(std::span<const std::string> items);
 std::string spell_name(char sigil, std::string_view name);
 // These come with a space before each word, or are empty.
 std::string spell_flags(ir::Op op, ir::Flags flags);
@@ -43,6 +44,7 @@ class Speller {
 
   const ir::Module& module_;
   const ir::Layout& layout_;
+  std::map<uint32_t, std::string> scalars_;
   std::map<uint32_t, std::string> aggregates_;
   std::string definitions_;
 };

@@ -64,10 +64,11 @@ class ModuleWriter {
 
   std::string write() {
     std::string variables;
-    std::string functions;
+    std::vector<std::string> functions;
+    size_t size = 0;
     for (const ir::Global& global : module_.globals) {
       if (global.function) {
-        functions += '\n' + function(global);
+        size += 1 + functions.emplace_back(function(global)).size();
       } else {
         variables += variable(global);
       }
@@ -83,7 +84,10 @@ class ModuleWriter {
     };
     add_section(spell_.type_definitions());
     add_section(variables);
-    text += functions;
+    // The text may be tens of megabytes, so it is copied once.
+    constexpr size_t kRoomForDeclarations = size_t{1} << 16;
+    text.reserve(text.size() + size + scopes_.definitions().size() + kRoomForDeclarations);
+    for (const std::string& function : functions) text.append("\n").append(function);
     add_section(fmt::format("{}", fmt::join(intrinsics_, "")));
     add_section(scopes_.definitions());
     if (module_.code_object_version != 0) {
