@@ -5,6 +5,8 @@
 #   make test     runs the unit, lit and Python tests
 #   make piglit   runs piglit from llc's code, from ours, with forced spills, and as IR
 #   make bench    measures compile time and code quality against llc
+#   make fortran  runs GCC's Fortran tests through the FIR front end
+#   make fortran-bench  measures that front end against Flang, tco and fir-opt
 #   make lint     checks formatting, clang-tidy, flake8 and mypy
 #   make format   formats the C and C++ files
 #
@@ -30,7 +32,7 @@ PYTHON_FILES = $(call tracked,'*.py') $(shell git grep --untracked -l '^.!/.*pyt
 
 # Each command installs, then builds, then runs. Ninja is parallel by itself.
 .NOTPARALLEL:
-.PHONY: all demo test piglit piglit-all bench lint format clean
+.PHONY: all demo test piglit piglit-all bench fortran fortran-bench lint format clean
 
 all: $(BUILD)/build.ninja
 	cmake --build $(BUILD)
@@ -73,6 +75,14 @@ bench: $(TARGETS:%=bench-on-%)
 bench-on-%: packages-demo-test all $(foreach set,$(BENCH_SETS),$(CORPUS)/%/$(set).built)
 	tools/corpus/compare $(addprefix $(CORPUS)/$*/,$(BENCH_SETS)) --target $* \
 	    --wavekiln $(WAVEKILN) --every $(EVERY)
+
+fortran: packages-test-fortran all
+	tools/fortran/run-gcc-tests $(CORPUS) --wavekiln $(WAVEKILN) --every $(EVERY) \
+	    --set-aside tools/fortran/failing.txt
+
+fortran-bench: packages-test-fortran all
+	tools/fortran/compare programs examples/fortran/*.f90 --wavekiln $(WAVEKILN)
+	tools/fortran/compare speed examples/fortran/*.f90 --wavekiln $(WAVEKILN)
 
 lint: packages-demo-lint $(BUILD)/build.ninja
 	@$(LLVM)/clang-format --dry-run --Werror $(CXX_FILES)
