@@ -35,12 +35,12 @@ unsigned Selector::next_chunk(Addressing family, const Pointer& pointer, ir::Mem
   unsigned limit = 16;
   if (family == Addressing::local ||
       (pointer.space == AddressSpace::flat && target_.has(Feature::misaligned_lds_bug))) {
-    const uint64_t address_bits = family == Addressing::local
-                                      ? known(pointer.base_value).possible | (pointer.offset + done)
-                                      : 1;
-    const int align_log2 =
-        std::max(std::countr_zero(access.alignment() | done), std::countr_zero(address_bits | 16));
-    limit = std::clamp<uint64_t>(uint64_t{1} << align_log2, 4, has_b96 ? 16 : 8);
+    const uint64_t address_bits =
+        family == Addressing::local ? known(pointer.base_value).possible | pointer.offset : 1;
+    const uint64_t alignment =
+        std::max(access.alignment(), uint64_t{1} << std::countr_zero(address_bits | 16));
+    limit = std::clamp<uint64_t>(uint64_t{1} << std::countr_zero(alignment | done), 4,
+                                 has_b96 ? 16 : 8);
   }
   const unsigned size = std::min(rest, limit);
   return size == 12 && !has_b96 ? 8 : size;
