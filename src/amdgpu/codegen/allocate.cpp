@@ -36,8 +36,13 @@ class Round {
   const Webs& webs() const { return webs_; }
 
   // Returns the webs that found no room.
-  std::vector<uint32_t> assign(Bank bank, unsigned limit) {
+  std::vector<uint32_t> assign(Bank bank, unsigned limit, unsigned wanted = 0) {
     std::vector<uint32_t> order = order_by_shape(bank);
+    if (wanted != 0 && wanted < limit) {
+      if (assign_in_order(bank, order, wanted, true).empty() ||
+          assign_in_order(bank, order_by_area(order), wanted, true).empty())
+        return {};
+    }
     if (assign_in_order(bank, order, limit, true).empty()) return {};
     order_by_weight(order);
     return assign_in_order(bank, order, limit, false);
@@ -117,6 +122,18 @@ class Round {
     }
     const Groups<uint32_t> by_shape(kWidest + 1, entries);
     return {by_shape[0].data(), by_shape[0].data() + entries.size()};
+  }
+
+  // Long-lived values go first, so that they do not end up above every short-lived tuple.
+  std::vector<uint32_t> order_by_area(std::vector<uint32_t> order) const {
+    std::vector<uint32_t> lengths(function_.temps.size());
+    for (const uint32_t web : order)
+      webs_.for_each_range(
+          web, [&](unsigned, const Range& range) { lengths[web] += range.end - range.start; });
+    std::ranges::stable_sort(order, std::greater(), [&](uint32_t web) {
+      return std::bit_width(lengths[web] * webs_[web].size / 8);
+    });
+    return order;
   }
 
   void order_by_weight(std::vector<uint32_t>& order) const {
@@ -228,6 +245,7 @@ class Round {
   std::vector<uint32_t> assign_in_order(Bank bank, std::span<const uint32_t> order, unsigned limit,
                                         bool is_first_try) {
     RegisterFile file = reserve_registers(bank);
+    for (const uint32_t web : order) choices_[web].first = kUnassigned;
     std::vector<uint32_t> left_over;
     for (const uint32_t web : order) {
       int first = find_room(file, web, limit, is_first_try);
@@ -271,7 +289,7 @@ Allocation allocate_registers(MachineFunction& function, Liveness& liveness, con
     std::vector<uint32_t> left_over = round.assign(bank, limits.sgprs);
     if (left_over.empty()) {
       round.choose_saved_sgprs();
-      left_over = round.assign(bank = Bank::vector, limits.vgprs);
+      left_over = round.assign(bank = Bank::vector, limits.vgprs, limits.wanted_vgprs);
     }
     if (left_over.empty()) {
       round.record();

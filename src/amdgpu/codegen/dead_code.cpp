@@ -1,5 +1,9 @@
 #include "amdgpu/codegen/dead_code.h"
 
+#include <algorithm>
+
+#include "amdgpu/codegen/memory_ops.h"
+
 namespace wk::amdgpu {
 namespace {
 
@@ -67,7 +71,10 @@ class DeadCode {
       const uint32_t begin = std::exchange(block.begin, kept);
       for (uint32_t i = begin; i < block.end; ++i) {
         if (is_needed_[i] == 0) continue;
-        Operand& carry = (function_.instructions[kept++] = function_.instructions[i]).dst[1];
+        Instruction& instruction = function_.instructions[kept++] = function_.instructions[i];
+        if (instruction.dst[0].dwords > 1 && info(instruction.op).traits.has(Trait::loads))
+          narrow_load(instruction, target);
+        Operand& carry = instruction.dst[1];
         if (has_null && is_temp(carry) && uses_[carry.value] != Use::used)
           carry = Operand::sgpr(isa::kNull, carry.dwords);
       }
@@ -77,6 +84,29 @@ class DeadCode {
   }
 
  private:
+  // Drops the dwords at a load's end that are not used, and at its start if just one is.
+  void narrow_load(Instruction& load, const Target& target) const {
+    Operand used = load.dst[0];
+    if (!is_temp(used) || load.flags.has(isa::Flag::ordered)) return;
+    while (used.dwords > 1 && uses_[used.value + used.dwords - 1] != Use::used) --used.dwords;
+    const auto is_used = [](Use use) { return use == Use::used; };
+    const int skipped =
+        std::none_of(&uses_[used.value], &uses_[used.value + used.dwords - 1], is_used)
+            ? used.dwords - 1
+            : 0;
+    // This is within the reach of every family that has an offset at all.
+    constexpr int kSafeOffset = 2032;
+    const bool moves =
+        skipped != 0 && info(load.op).format != isa::Format::flat && load.offset < kSafeOffset;
+    if (moves) used = slice(used, skipped);
+    const Op op =
+        used.dwords < load.dst[0].dwords ? narrowed(load.op, used.dwords, target) : Op::none;
+    if (op == Op::none) return;
+    load.op = op;
+    load.dst[0] = used;
+    load.offset += moves ? 4 * skipped : 0;
+  }
+
   MachineFunction& function_;
   std::vector<Use> uses_;
   std::vector<uint8_t> is_needed_;

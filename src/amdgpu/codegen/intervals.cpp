@@ -76,11 +76,19 @@ class Builder {
 
   void define(const Instruction& instruction, Operand result, uint32_t point, bool is_early) {
     const uint32_t start = is_early ? point : point + 1;
+    // The unused part of a load arrives late too, so whatever took its register would have to wait.
+    uint32_t unused_end = 0;
+    if (result.dwords > 1 && info(instruction.op).traits.has(isa::Trait::loads)) {
+      each_temp([&](uint32_t temp) {
+        if (ends_[temp] != 0)
+          unused_end = unused_end == 0 ? ends_[temp] : std::min(unused_end, ends_[temp]);
+      })(result);
+    }
     for (unsigned i = 0; i < result.dwords; ++i) {
       if (is_temp(result)) {
         const uint32_t temp = result.value + i;
         if (function_.temps[temp].is_filler) continue;
-        ends_[temp] = std::max(ends_[temp], point + 2);
+        ends_[temp] = std::max(ends_[temp] != 0 ? ends_[temp] : unused_end, point + 2);
         close(temp, start, value_written(instruction, temp, values_, liveness_));
       } else {
         const Operand named = slice(result, i);

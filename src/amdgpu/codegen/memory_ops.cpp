@@ -83,6 +83,14 @@ Op store_op(Addressing family, unsigned bytes, bool high_half) {
   return kStores[row(family)][size_column(bytes) + (high_half ? kNarrowVariants : 0)];
 }
 
+Op narrowed(Op load, unsigned dwords, const Target& target) {
+  if (dwords > 3 || (dwords == 3 && target.generation() == Generation::gfx6)) return none;
+  for (const auto& loads : kLoads) {
+    if (std::ranges::count(loads, load) != 0) return loads[size_column(4 * dwords)];
+  }
+  return none;
+}
+
 Op sign_extending(Op load) {
   for (const auto& loads : kLoads) {
     if (load == loads[0] || load == loads[1])

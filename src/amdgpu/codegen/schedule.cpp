@@ -16,7 +16,7 @@ constexpr uint32_t kFillWindow = 6;
 constexpr size_t kMaxAddressSteps = 12;
 constexpr uint32_t kRetryDistance = 8;
 // Tuples and copies make allocation need a little more than the count of live values.
-constexpr int kVgprSlack = 4;
+constexpr unsigned kVgprSlackDivisor = 8;
 constexpr int kSgprSlack = 24;
 
 struct Pressure {
@@ -58,21 +58,23 @@ class Scheduler {
         growths_(function.instructions.size()),
         live_in_pass_(function.temps.size()) {}
 
-  void run(RegisterLimits limits) {
-    const unsigned most_waves = target_.processor().max_waves;
-    int roomy =
-        static_cast<int>(std::min(limits.vgprs, target_.vgprs_for_waves(most_waves))) - kVgprSlack;
+  void run(RegisterLimits& limits) {
+    const auto room_for = [&](unsigned waves) {
+      return std::min(limits.vgprs, target_.vgprs_for_waves(waves));
+    };
+    const auto without_slack = [](unsigned vgprs) {
+      return static_cast<int>(vgprs - vgprs / kVgprSlackDivisor);
+    };
+    unsigned wanted = room_for(target_.processor().max_waves);
     for (uint32_t block = 0; block < function_.blocks.size(); ++block) {
       int peak = measure(block);
-      if (peak > roomy) peak = lower_pressure(block, peak, roomy);
-      if (peak <= roomy) continue;
-      const unsigned waves = std::max(
-          1U, target_.occupancy(std::min(peak + kVgprSlack / 2, 256), 0, 0, target_.wave_size()));
-      roomy =
-          std::max(roomy, static_cast<int>(std::min(limits.vgprs, target_.vgprs_for_waves(waves))) -
-                              kVgprSlack);
+      if (peak > without_slack(wanted)) peak = lower_pressure(block, peak, without_slack(wanted));
+      if (peak <= static_cast<int>(wanted)) continue;
+      wanted = std::max(wanted, room_for(std::max(1U, target_.occupancy(std::min(peak, 256), 0, 0,
+                                                                        target_.wave_size()))));
     }
-    limit_ = {static_cast<int>(limits.sgprs) - kSgprSlack, roomy};
+    limits.wanted_vgprs = wanted;
+    limit_ = {static_cast<int>(limits.sgprs) - kSgprSlack, without_slack(wanted)};
     for (const MachineBlock& block : function_.blocks)
       for_each_region(block, &Scheduler::hide_latency);
   }
@@ -347,7 +349,7 @@ class Scheduler {
 }  // namespace
 
 void schedule(MachineFunction& function, const Liveness& liveness, const Target& target,
-              RegisterLimits limits) {
+              RegisterLimits& limits) {
   Scheduler(function, liveness, target).run(limits);
 }
 

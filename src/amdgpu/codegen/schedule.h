@@ -16,9 +16,11 @@ namespace wk::amdgpu {
 struct RegisterLimits {
   unsigned sgprs;
   unsigned vgprs;
+  unsigned wanted_vgprs = 0;  // More than this would cost occupancy.
 };
 
+// Sets `limits.wanted_vgprs`.
 void schedule(MachineFunction& function, const Liveness& liveness, const Target& target,
-              RegisterLimits limits);
+              RegisterLimits& limits);
 
 }  // namespace wk::amdgpu

@@ -150,7 +150,10 @@ void Selector::set_scc(Value condition) {
 
 Operand Selector::select_select(Value v) {
   const Value condition = input(v, 0);
-  if (values_[condition].is_whole && !is_vgpr(source(v, 1)) && !is_vgpr(source(v, 2))) {
+  const bool prefers_scalar =
+      values_[condition].is_whole ||
+      (body_.type(v).is_integer() && !in_.uniformity.is_divergent(condition));
+  if (prefers_scalar && !is_vgpr(source(v, 1)) && !is_vgpr(source(v, 2))) {
     set_scc(condition);
     return out_.emit(s_cselect_b32, source(v, 1), source(v, 2));
   }
