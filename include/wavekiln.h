@@ -25,7 +25,8 @@ typedef enum wavekiln_output_kind {
   WAVEKILN_CODE_OBJECT, /* Linked, and ready to load. */
   WAVEKILN_RELOCATABLE,
   WAVEKILN_ASSEMBLY,
-  WAVEKILN_LLVM_IR
+  WAVEKILN_LLVM_IR,
+  WAVEKILN_SPIRV /* For the target "vulkan". */
 } wavekiln_output_kind;
 
 /* All zeros but `target` is a sound choice. */

@@ -12,7 +12,7 @@ namespace {
 
 driver::CompileOptions convert(const wavekiln_options* options) {
   using enum driver::OutputKind;
-  constexpr driver::OutputKind kKinds[] = {hsaco, obj, assembly, llvm};
+  constexpr driver::OutputKind kKinds[] = {hsaco, obj, assembly, llvm, spirv};
   if (options == nullptr || options->target == nullptr || *options->target == '\0') {
     throw Error(Error::Kind::usage, {}, "the options must name a target, such as gfx1100");
   }
@@ -36,8 +36,7 @@ class Result : public wavekiln_result {
     std::optional<Source> source;
     try {
       const driver::CompileOptions settings = convert(options);
-      ir::Module module = driver::read_module(source.emplace(name, std::string(text)));
-      output_ = driver::compile(module, settings).output;
+      output_ = driver::compile(source.emplace(name, std::string(text)), settings).output;
     } catch (const std::exception&) {
       describe(current_error(), source ? &*source : nullptr);
     }

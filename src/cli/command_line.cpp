@@ -38,7 +38,7 @@ CLI::App& add_command(CLI::App& app, Command command, const char* name, const ch
   added.callback([&line, command] { line.command = command; });
   added.add_option("input", line.input, "The module, or - for standard input")->required();
   added.add_option("--format", line.format, "The input's format, if its name does not say")
-      ->check(CLI::IsMember({"ll", "fir", "fir-2020", "fir-22"}));
+      ->check(CLI::IsMember({"ll", "fir", "fir-2020", "fir-22", "spv", "mlir"}));
   return added;
 }
 
@@ -59,6 +59,8 @@ void add_code_generation(CLI::App& command, driver::CompileOptions& options) {
       ->check(CLI::Range(1U, kMaxRegisters));
   command.add_option("--max-sgprs", options.max_sgprs, "Spill beyond this many SGPRs")
       ->check(CLI::Range(1U, kMaxRegisters));
+  command.add_option("--spec", options.specializations, "Set a specialization constant: ID=VALUE")
+      ->allow_extra_args(false);
   command.add_flag("--verify", options.verify, "Run the back end's self-checks");
 }
 
@@ -68,12 +70,12 @@ void add_compile(CLI::App& app, CommandLine& line) {
   add_target(command, line.compile)->required();
   using enum driver::OutputKind;
   const std::map<std::string, driver::OutputKind> kinds{
-      {"hsaco", hsaco}, {"obj", obj}, {"asm", assembly}, {"llvm", llvm}};
+      {"hsaco", hsaco}, {"obj", obj}, {"asm", assembly}, {"llvm", llvm}, {"spirv", spirv}};
   command
       .add_option_function<std::string>(
           "--emit",
           [&line, kinds](const std::string& kind) { line.compile.output = kinds.at(kind); },
-          "What to write (default: hsaco)")
+          "What to write (default: hsaco, or spirv for vulkan)")
       ->check(CLI::IsMember(kinds));
   add_code_generation(command, line.compile);
   command.add_option("-j,--jobs", line.compile.threads, "Threads (default: one for each core)")
@@ -99,7 +101,7 @@ void add_run(CLI::App& app, CommandLine& line) {
   add_list(command, "--block", run.block, "Work-items in a group: X[,Y,Z]")->check(size);
   add_list(command, "--offset", run.offset, "The first work-item's global id: X[,Y,Z]")
       ->check(CLI::Range(int64_t{0}, INT64_MAX));
-  command.add_option("--device", run.device, "Where to run: sim (the default) or interp");
+  command.add_option("--device", run.device, "Where to run: sim (the default), interp or vulkan");
   command.add_option("--stats", run.stats_path, "Write counts to this JSON file");
   add_target(command, line.compile);
   add_code_generation(command, line.compile);
@@ -137,6 +139,10 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv)
       usage_error("--target host writes only LLVM IR", app);
     }
     line.compile.output = driver::OutputKind::llvm;
+  }
+  if (line.command == Command::compile && line.compile.target == driver::kVulkanTarget &&
+      app.get_subcommand("compile")->count("--emit") == 0) {
+    line.compile.output = driver::OutputKind::spirv;
   }
   if (std::max({line.run.grid.size(), line.run.block.size(), line.run.offset.size()}) >
       kMaxDimensions) {

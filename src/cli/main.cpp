@@ -10,6 +10,7 @@
 #include "command_line.h"
 #include "driver/fir_input.h"
 #include "driver/pipeline.h"
+#include "driver/spirv_input.h"
 #include "llvm/writer.h"
 #include "support/diagnostic.h"
 #include "support/files.h"
@@ -31,14 +32,17 @@ std::string output_path(const CommandLine& line) {
   using enum driver::OutputKind;
   if (!line.output.empty()) return line.output;
   const driver::OutputKind kind = line.compile.output;
-  const bool is_object = line.command == Command::compile && (kind == hsaco || kind == obj);
+  const bool is_object =
+      line.command == Command::compile && (kind == hsaco || kind == obj || kind == spirv);
   if (!is_object || line.input == "-") return "-";
-  return std::filesystem::path(line.input).stem().string() + (kind == obj ? ".o" : ".hsaco");
+  return std::filesystem::path(line.input).stem().string() + (kind == obj     ? ".o"
+                                                              : kind == spirv ? ".spv"
+                                                                              : ".hsaco");
 }
 
 // Freeing the module would only cost time.
 [[noreturn]] void process_module(const CommandLine& line, const Source& source) {
-  ir::Module module = driver::read_module(source);
+  ir::Module module = driver::read_module(source, line.compile);
   const std::string path = output_path(line);
   if (line.command == Command::compile) {
     const driver::Compilation compilation = driver::compile(module, line.compile);
@@ -64,8 +68,26 @@ std::string output_path(const CommandLine& line) {
   std::exit(EXIT_SUCCESS);
 }
 
+// Whether the command needs no IR.
+bool stays_spirv(const CommandLine& line) {
+  return line.command == Command::check || line.command == Command::print ||
+         (line.command == Command::compile && line.compile.output == driver::OutputKind::spirv);
+}
+
+void process_spirv(const CommandLine& line, const Source& source) {
+  if (line.command == Command::compile) {
+    const std::string path = output_path(line);
+    if (line.output.empty() && path != "-" && line.input.ends_with(".spv"))
+      misuse("name the output with -o, to keep the input");
+    return write_file(path, driver::compile(source, line.compile).output);
+  }
+  const spirv::Binary binary = driver::read_spirv(source, line.compile);
+}
+
 void execute(CommandLine& line, const Source& source) {
-  if (driver::is_fir(source, line.format)) process_fir(line, source);
+  const bool is_spirv = driver::is_spirv(source);
+  if (is_spirv && stays_spirv(line)) return process_spirv(line, source);
+  if (!is_spirv && driver::is_fir(source, line.format)) process_fir(line, source);
   if (line.command != Command::run) process_module(line, source);
   line.run.module = &source;
   line.run.compile = line.compile;

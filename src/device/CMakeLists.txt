@@ -1,1 +1,1 @@
-wavekiln_component(USES interp sim)
+wavekiln_component(USES interp sim spirv/import)

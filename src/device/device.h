@@ -17,6 +17,7 @@ enum class ArgumentKind : uint8_t { value, buffer, local };
 struct Parameter {
   ArgumentKind kind = ArgumentKind::value;
   uint32_t size = 0;  // Of a value, with its padding.
+  std::string name;   // Empty if it is not known.
 };
 
 // What a kernel asks of a launch.
@@ -46,6 +47,7 @@ struct Stats {
   uint64_t groups = 0;
   uint64_t waves = 0;  // This and the next are zero on a device that cannot count them.
   uint64_t wave_instructions = 0;
+  uint64_t nanoseconds = 0;  // Of the kernel alone. Zero on a device without a clock.
 };
 
 class Device {

@@ -54,7 +54,8 @@ class InterpDevice final : public Device {
       fail(module_.globals[find(name)].location, "this kernel's arguments are too large");
     for (size_t i = 0; i < layout.fields.size(); ++i) {
       signature.parameters.push_back(
-          {kind_of(kernel.signature.parameters[i]), static_cast<uint32_t>(layout.fields[i].size)});
+          {kind_of(kernel.signature.parameters[i]), static_cast<uint32_t>(layout.fields[i].size),
+           i < kernel.parameter_names.size() ? kernel.parameter_names[i] : ""});
     }
     return signature;
   }

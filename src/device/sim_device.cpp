@@ -24,7 +24,7 @@ bool is_hidden(const KernelArgument& argument) {
 
 Parameter parameter_of(const KernelArgument& argument) {
   if (argument.value_kind == "dynamic_shared_pointer") return {ArgumentKind::local};
-  if (argument.value_kind == "by_value") return {ArgumentKind::value, argument.size};
+  if (argument.value_kind == "by_value") return {ArgumentKind::value, argument.size, argument.name};
   return {ArgumentKind::buffer};  // Images, samplers, pipes and queues are pointers too.
 }
 

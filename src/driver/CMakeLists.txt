@@ -1,1 +1,1 @@
-wavekiln_component(USES device amdgpu/codegen fir llvm opt)
+wavekiln_component(USES device amdgpu/codegen fir llvm opt spirv/codegen)

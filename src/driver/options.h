@@ -4,12 +4,15 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace wk::driver {
 
 inline constexpr std::string_view kHostTarget = "host";
 
-enum class OutputKind : uint8_t { hsaco, obj, assembly, llvm };
+enum class OutputKind : uint8_t { hsaco, obj, assembly, llvm, spirv };
+
+inline constexpr std::string_view kVulkanTarget = "vulkan";
 
 struct CompileOptions {
   std::string target;
@@ -21,6 +24,7 @@ struct CompileOptions {
   unsigned max_sgprs = 0;
   bool verify = false;  // Run the back end's self-checks.
   bool report = false;
+  std::vector<std::string> specializations;  // For SPIR-V input, each as "ID=VALUE".
 };
 
 }  // namespace wk::driver

@@ -4,10 +4,12 @@
 
 #include "amdgpu/codegen/compile.h"
 #include "driver/report.h"
+#include "driver/spirv_input.h"
 #include "ir/verify.h"
 #include "llvm/reader.h"
 #include "llvm/writer.h"
 #include "opt/pipeline.h"
+#include "spirv/codegen/compile.h"
 
 namespace wk::driver {
 namespace {
@@ -57,7 +59,9 @@ void refuse_other_formats(const Source& source) {
   }
 }
 
-ir::Module read_module(const Source& source) {
+ir::Module read_module(const Source& source, const CompileOptions& options) {
+  if (is_spirv(source)) return import_spirv(read_spirv(source, options), options);
+  if (!options.specializations.empty()) misuse("--spec is for SPIR-V input");
   refuse_other_formats(source);
   ir::Module module = llvm::read_text(source);
   ir::verify(module);
@@ -91,8 +95,23 @@ Compilation compile(ir::Module& module, const CompileOptions& options) {
   const Target target = choose_target(module, options);
   if (options.optimization > 0) opt::optimize(module, target);
   if (options.output == OutputKind::llvm) return {.output = llvm::write_text(module)};
+  if (target.has(Feature::portable) != (options.output == OutputKind::spirv)) {
+    misuse("SPIR-V is the output for the target vulkan, and for no other");
+  }
+  if (options.output == OutputKind::spirv) {
+    const std::vector<uint32_t> words = spirv::compile_module(module, target);
+    return {.output = {reinterpret_cast<const char*>(words.data()), 4 * words.size()}};
+  }
   const amdgpu::Program program = generate_code(module, target, options);
   return {write_program(program, options.output), options.report ? report(program) : ""};
+}
+
+Compilation compile(const Source& source, const CompileOptions& options) {
+  if (is_spirv(source) && options.output == OutputKind::spirv && options.target == kVulkanTarget) {
+    return {.output = std::string(read_spirv(source, options).bytes())};
+  }
+  ir::Module module = read_module(source, options);
+  return compile(module, options);
 }
 
 }  // namespace wk::driver

@@ -14,8 +14,8 @@ namespace wk::driver {
 // Says what a file is, where a syntax error at its first byte would not.
 void refuse_other_formats(const Source& source);
 
-// Parses and verifies.
-ir::Module read_module(const Source& source);
+// Parses and verifies LLVM IR, or imports SPIR-V.
+ir::Module read_module(const Source& source, const CompileOptions& options);
 
 // The options' target; without one, the module's own; without that, gfx1100.
 Target choose_target(const ir::Module& module, const CompileOptions& options);
@@ -30,5 +30,7 @@ struct Compilation {
 
 // Uses up the module's function bodies.
 Compilation compile(ir::Module& module, const CompileOptions& options);
+// The same from the input. SPIR-V that stays SPIR-V is only checked and specialized.
+Compilation compile(const Source& source, const CompileOptions& options);
 
 }  // namespace wk::driver

@@ -132,6 +132,13 @@ device::Argument RunArgument::bind(const device::Parameter& parameter, size_t nu
   return argument_;
 }
 
+void RunArgument::append_to(std::vector<uint8_t>& block) const {
+  if (argument_.kind != ArgumentKind::value)
+    refuse("only push constants follow the shader's buffers");
+  if (!text_.starts_with("hex:")) block.resize(align_up(block.size(), contents_.size()));
+  block.insert(block.end(), contents_.begin(), contents_.end());
+}
+
 void RunArgument::write_output() const {
   if (!output_path_.empty()) write_file(output_path_, contents_);
 }

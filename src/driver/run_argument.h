@@ -17,6 +17,9 @@ class RunArgument {
   // What the device gets for `parameter`, the kernel's `number`th. It refers to this object.
   device::Argument bind(const device::Parameter& parameter, size_t number);
 
+  // Adds a value to a block of push constants: a scalar at its alignment, and bytes as they come.
+  void append_to(std::vector<uint8_t>& block) const;
+
   // Empty unless the argument is written back.
   const std::string& output_path() const { return output_path_; }
   void write_output() const;

@@ -1,15 +1,21 @@
 #include "driver/run_command.h"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <csignal>
 #include <filesystem>
 #include <memory>
 
 #include "amdgpu/object/reader.h"
 #include "device/interp_device.h"
 #include "device/sim_device.h"
+#include "device/vulkan_device.h"
+#include "driver/bind_arguments.h"
 #include "driver/launch_shape.h"
 #include "driver/pipeline.h"
 #include "driver/run_argument.h"
+#include "driver/spirv_input.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -18,8 +24,7 @@ namespace {
 
 amdgpu::CodeObject load_code_object(const RunOptions& options) {
   if (!amdgpu::is_elf(options.module->text())) {
-    ir::Module module = read_module(*options.module);
-    return amdgpu::read_code_object(compile(module, options.compile).output);
+    return amdgpu::read_code_object(compile(*options.module, options.compile).output);
   }
   amdgpu::CodeObject object = amdgpu::read_code_object(options.module->text());
   if (!options.compile.target.empty() && !object.kernels.empty()) {
@@ -32,10 +37,31 @@ amdgpu::CodeObject load_code_object(const RunOptions& options) {
   return object;
 }
 
+// A software driver runs kernels in this process, with no check of their addresses.
+void report_crash(int /*signal*/) {
+  constexpr std::string_view kMessage =
+      "wavekiln: error: the kernel or the Vulkan driver crashed; --device sim finds a bad access\n";
+  std::ignore = write(STDERR_FILENO, kMessage.data(), kMessage.size());
+  _exit(static_cast<int>(Error::Kind::fault));
+}
+
+std::unique_ptr<device::Device> open_vulkan(const RunOptions& options) {
+  CompileOptions settings = options.compile;
+  if (settings.target.empty()) settings.target = kVulkanTarget;
+  if (settings.target != kVulkanTarget) misuse("--device vulkan runs only the target vulkan");
+  settings.output = OutputKind::spirv;
+  spirv::Binary binary = is_spirv(*options.module)
+                             ? read_spirv(*options.module, settings)
+                             : spirv::Binary(compile(*options.module, settings).output);
+  for (const int signal : {SIGSEGV, SIGBUS}) std::signal(signal, report_crash);
+  return device::make_vulkan_device(std::move(binary));
+}
+
 std::unique_ptr<device::Device> open_device(const RunOptions& options) {
+  if (options.device == "vulkan") return open_vulkan(options);
   if (options.device == "sim") return device::make_sim_device(load_code_object(options));
   if (options.device != "interp") fail({}, "no device '{}' is built in", options.device);
-  ir::Module module = read_module(*options.module);
+  ir::Module module = read_module(*options.module, options.compile);
   const unsigned wave_size = choose_target(module, options.compile).wave_size();
   return device::make_interp_device(std::move(module), wave_size);
 }
@@ -72,8 +98,10 @@ void check_output_paths(const std::vector<RunArgument>& arguments, const std::st
 }
 
 std::string to_json(const device::Stats& stats) {
-  return fmt::format("{{\"groups\": {}, \"waves\": {}, \"wave_instructions\": {}}}\n", stats.groups,
-                     stats.waves, stats.wave_instructions);
+  return fmt::format(
+      "{{\"groups\": {}, \"waves\": {}, \"wave_instructions\": {}{}}}\n", stats.groups, stats.waves,
+      stats.wave_instructions,
+      stats.nanoseconds != 0 ? fmt::format(", \"nanoseconds\": {}", stats.nanoseconds) : "");
 }
 
 }  // namespace
@@ -85,14 +113,9 @@ void run_command(const RunOptions& options) {
   check_kernel_exists(*device, options);
 
   const device::Signature signature = device->signature(options.kernel);
-  if (arguments.size() != signature.parameters.size()) {
-    misuse("kernel '{}' takes {} arguments, not {}", options.kernel, signature.parameters.size(),
-           arguments.size());
-  }
+  const BoundArguments bound(arguments, signature, options.kernel);
   device::Launch launch = shape_launch(options, signature);
-  for (size_t i = 0; i < arguments.size(); ++i) {
-    launch.arguments.push_back(arguments[i].bind(signature.parameters[i], i + 1));
-  }
+  launch.arguments = bound.arguments();
   const device::Stats stats = device->launch(launch);
 
   for (const RunArgument& argument : arguments) argument.write_output();

@@ -70,6 +70,7 @@ Division divide_unsigned(Term x, Term y) {
   }
   if (y.is_constant() && !y.is(0)) return divide_unsigned_by_constant(x, y.imm());
   if (y.op() == Op::shl && y.operand(0).is(1)) return {x >> y.operand(1), x & (y - 1)};
+  if (x.folder->rewrites()) return with_remainder(apply(Op::udiv, x, y), x, y);
 
   Term reciprocal = estimate_reciprocal(y);
   for (unsigned bits = 0; bits < x.type().width(); bits += 32) {

@@ -41,20 +41,6 @@ Term unless_zero_or_infinite(Term x, Term result) {
   return select(special, x, result);
 }
 
-// The steps of an expansion must round as written, whatever the operation itself allows.
-class ExactSteps {
- public:
-  explicit ExactSteps(Term x) : folder_(*x.folder), saved_(folder_.fast_math()) {
-    folder_.set_fast_math({});
-  }
-  ExactSteps(const ExactSteps&) = delete;
-  ~ExactSteps() { folder_.set_fast_math(saved_); }
-
- private:
-  Folder& folder_;
-  ir::Flags saved_;
-};
-
 // x * factor as a sum of two floats.
 std::pair<Term, Term> multiply_precisely(Term x, double factor) {
   const double head = static_cast<float>(factor);

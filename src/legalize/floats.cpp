@@ -67,22 +67,23 @@ Term truncate_by_bits(Term x) {
   return select(compare(Predicate::sgt, exponent, 51), bits, small).as(kF64);
 }
 
-// Promotion would turn a denormal into a normal number, so the classes come from the bits.
-Term classify_16_bits(Term bits, uint32_t infinity, uint32_t mask) {
-  const uint32_t least_normal = infinity & -infinity;
-  const uint32_t least_quiet = infinity + least_normal / 2;
-  const Term magnitude = bits & 0x7fff;
-  const auto from = [&](uint32_t least, uint32_t then, Term otherwise) {
-    return select(compare(Predicate::uge, magnitude, least), bits.like(then), otherwise);
-  };
-  const Term rank = from(infinity, 3, from(least_normal, 2, from(1, 1, bits.like(0))));
-  const Term negative = compare(Predicate::ne, bits & 0x8000, 0);
-  const Term number = select(negative, bits.like(5) - rank, rank + 6);
-  const Term position = from(least_quiet, 1, from(infinity + 1, 0, number));
-  return compare(Predicate::ne, bits.like(mask) >> position & 1, 0);
-}
-
 }  // namespace
+
+Term classify_bits(Term bits, uint64_t infinity, Term mask) {
+  Folder& folder = *bits.folder;
+  const uint64_t least_normal = infinity & -infinity;
+  const uint64_t least_quiet = infinity + least_normal / 2;
+  const uint64_t sign = infinity + least_normal;
+  const Term magnitude = bits & (sign - 1);
+  const auto from = [&](uint64_t least, uint32_t then, Term otherwise) {
+    return select(compare(Predicate::uge, magnitude, least), folder.i32(then), otherwise);
+  };
+  const Term rank = from(infinity, 3, from(least_normal, 2, from(1, 1, folder.i32(0))));
+  const Term negative = compare(Predicate::ne, bits & sign, 0);
+  const Term number = select(negative, folder.i32(5) - rank, rank + 6);
+  const Term position = from(least_quiet, 1, from(infinity + 1, 0, number));
+  return compare(Predicate::ne, mask >> position & 1, 0);
+}
 
 Term copysign(Term magnitude, Term sign) {
   const Type type = magnitude.type();
@@ -137,7 +138,8 @@ Term Floats::to_integer(Term x, Type from, bool is_signed, unsigned width) const
 Term Floats::to_integer_saturating(Term x, Type from, bool is_signed, unsigned width) const {
   if (from != kF64) x = resize(x, from, kF32);
   Term result = to_integer(x, x.type(), is_signed, width);
-  if (width == 32) return result;  // The instructions saturate, and give 0 for NaN.
+  // AMD's instructions saturate, and give 0 for NaN.
+  if (width == 32 && !target_.has(Feature::portable)) return result;
   const unsigned magnitude_bits = width - (is_signed ? 1 : 0);
   const double limit = std::ldexp(1.0, static_cast<int>(magnitude_bits));
   const uint64_t largest = low_bits(magnitude_bits);
@@ -166,6 +168,7 @@ Term Floats::round_to_integer(Op op, Term x) const {
 }
 
 Term Floats::multiply_add(Term a, Term b, Term c) const {
+  if (target_.has(Feature::portable)) return apply(Op::fmuladd, a, b, c);
   return a.type() != kF32 || target_.has(Feature::fast_fma_f32) ? fma(a, b, c) : a * b + c;
 }
 
@@ -190,8 +193,8 @@ Term Floats::promote(Op op, Type type, std::span<const Term> operands, uint64_t 
   if (op == Op::fneg) return (x.low() ^ x.low().like(0x8000)).as(x.type());
   if (op == Op::fabs) return (x.low() & 0x7fff).as(x.type());
   if (op == Op::is_fpclass) {
-    if (!operands[1].is_constant()) return {};
-    return classify_16_bits(x.low(), type == kF16 ? 0x7c00 : 0x7f80, operands[1].imm());
+    // Promotion would turn a denormal into a normal number.
+    return classify_bits(x.low(), type == kF16 ? 0x7c00 : 0x7f80, operands[1]);
   }
   // Rounding twice is harmless with over twice the precision, which fma needs an f64 for.
   const Type wide = op == Op::fma ? kF64 : kF32;

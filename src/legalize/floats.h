@@ -43,6 +43,23 @@ class Floats {
   bool flushes_f32_;
 };
 
+// The steps of an expansion must round as written, whatever the operation itself allows.
+class ExactSteps {
+ public:
+  explicit ExactSteps(Term x) : folder_(*x.folder), saved_(folder_.fast_math()) {
+    folder_.set_fast_math({});
+  }
+  ExactSteps(const ExactSteps&) = delete;
+  ~ExactSteps() { folder_.set_fast_math(saved_); }
+
+ private:
+  Folder& folder_;
+  ir::Flags saved_;
+};
+
+// is_fpclass on the bits of a float of any width, given those of its infinity.
+Term classify_bits(Term bits, uint64_t infinity, Term mask);
+
 inline Term fabs(Term x) { return apply(ir::Op::fabs, x); }
 inline Term ldexp(Term x, Term exponent) { return apply(ir::Op::ldexp, x, exponent); }
 Term copysign(Term magnitude, Term sign);

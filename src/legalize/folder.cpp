@@ -11,8 +11,12 @@ using ir::Op;
 using ir::Value;
 
 Folder::Folder(ir::Body& body, analysis::KnownBitsTable& known, const ir::Cfg& cfg,
-               size_t expected_values)
-    : builder_(body), known_(known), cfg_(cfg), numbered_(body, expected_values * 3 / 2) {}
+               size_t expected_values, Rewrite rewrite)
+    : builder_(body),
+      known_(known),
+      cfg_(cfg),
+      rewrite_(rewrite),
+      numbered_(body, expected_values * 3 / 2) {}
 
 Term Folder::emit(Op op, ir::Type type, ir::List<Term> operands, uint64_t imm, ir::Flags flags) {
   const ir::Traits traits = ir::traits(op);
@@ -23,6 +27,7 @@ Term Folder::emit(Op op, ir::Type type, ir::List<Term> operands, uint64_t imm, i
       return emit(op, type, {swapped.data(), operands.size()}, imm, flags);
     }
     if (const Term simpler = simplify(op, type, operands, imm)) return simpler;
+    if (const Term own = rewrites() ? rewrite_(*this, op, type, operands, imm) : Term{}) return own;
     if (type.is_float() || op == Op::fcmp) flags |= fast_math_;
   }
   operands_.clear();

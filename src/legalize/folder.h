@@ -41,11 +41,14 @@ struct Term {
   Term high() const { return dword(1); }
 };
 
+// A back end's own spelling of a pure operation, or nothing if it has the operation as it is.
+using Rewrite = Term (*)(Folder&, ir::Op, ir::Type, std::span<const Term> operands, uint64_t imm);
+
 class Folder {
  public:
   // `body` has the blocks of `cfg`. A block is filled after those that dominate it.
   Folder(ir::Body& body, analysis::KnownBitsTable& known, const ir::Cfg& cfg,
-         size_t expected_values);
+         size_t expected_values, Rewrite rewrite = nullptr);
 
   ir::Body& body() const { return builder_.body(); }
   ir::Builder& builder() { return builder_; }
@@ -54,6 +57,9 @@ class Folder {
 
   // From now on, an operation that a loop does not change is placed before that loop.
   void hoist_out_of(const analysis::Loops& loops) { loops_ = loops.empty() ? nullptr : &loops; }
+
+  // A back end that rewrites is no chip's, and leaves integer division to a later compiler.
+  bool rewrites() const { return rewrite_ != nullptr; }
 
   // Floating-point operations get these until they change.
   ir::Flags fast_math() const { return fast_math_; }
@@ -77,6 +83,7 @@ class Folder {
   analysis::KnownBitsTable& known_;
   const ir::Cfg& cfg_;
   const analysis::Loops* loops_ = nullptr;
+  Rewrite rewrite_;
   ir::Flags fast_math_;
   analysis::ValueTable numbered_;
   std::vector<ir::Value> operands_;

@@ -12,12 +12,14 @@ using ir::Type;
 using ir::Value;
 
 void legalize(const ir::Module& module, const ir::Function& function, const ir::Cfg& cfg,
-              const Target& target, const Placement& placement, LegalFunction& result) {
-  Legalizer(module, function, cfg, target, placement, result).run();
+              const Target& target, const Placement& placement, LegalFunction& result,
+              Rewrite rewrite) {
+  Legalizer(module, function, cfg, target, placement, result, rewrite).run();
 }
 
 Legalizer::Legalizer(const ir::Module& module, const ir::Function& function, const ir::Cfg& cfg,
-                     const Target& target, const Placement& placement, LegalFunction& result)
+                     const Target& target, const Placement& placement, LegalFunction& result,
+                     Rewrite rewrite)
     : module_(module),
       function_(function),
       source_(function.body),
@@ -25,7 +27,7 @@ Legalizer::Legalizer(const ir::Module& module, const ir::Function& function, con
       target_(target),
       placement_(placement),
       result_(result),
-      folder_(result.body, result.known, cfg, source_.value_count()),
+      folder_(result.body, result.known, cfg, source_.value_count(), rewrite),
       layout_(module.layout),
       floats_(target, function),
       mapped_(source_.value_count()) {}

@@ -23,23 +23,11 @@
 #include "analysis/loops.h"
 #include "ir/cfg.h"
 #include "ir/module.h"
+#include "legalize/folder.h"
+#include "legalize/placement.h"
 #include "target/target.h"
 
 namespace wk::legalize {
-
-// Where the back end has put the things that a function addresses.
-struct Placement {
-  struct LocalVariable {
-    ir::GlobalId global;
-    uint32_t address;
-  };
-
-  std::vector<LocalVariable> local_variables;  // Sorted by id.
-  uint32_t local_bytes = 0;
-  std::vector<uint32_t> argument_offsets;  // Of a kernel.
-  uint32_t argument_bytes = 0;
-  uint32_t hidden_arguments_offset = 0;
-};
 
 inline constexpr uint32_t kFrameAlignment = 16;
 
@@ -52,6 +40,7 @@ struct LegalFunction {
 };
 
 void legalize(const ir::Module& module, const ir::Function& function, const ir::Cfg& cfg,
-              const Target& target, const Placement& placement, LegalFunction& result);
+              const Target& target, const Placement& placement, LegalFunction& result,
+              Rewrite rewrite = nullptr);
 
 }  // namespace wk::legalize

@@ -12,7 +12,8 @@ namespace wk::legalize {
 class Legalizer {
  public:
   Legalizer(const ir::Module& module, const ir::Function& function, const ir::Cfg& cfg,
-            const Target& target, const Placement& placement, LegalFunction& result);
+            const Target& target, const Placement& placement, LegalFunction& result,
+            Rewrite rewrite);
   void run();
 
  private:

@@ -43,6 +43,10 @@ std::string render_one(std::string_view label, Location location, std::string_vi
   if (source == nullptr || !location.known()) {
     return fmt::format("wavekiln: {}: {}\n", label, printable(text));
   }
+  if (is_spirv_binary(source->text())) {
+    return fmt::format("{}: word {}: {}: {}\n", source->name(), location.offset / 4, label,
+                       printable(text));
+  }
   const Position position = position_of(location, source->text());
   return fmt::format("{}:{}:{}: {}: {}\n{}", source->name(), position.line, position.column, label,
                      printable(text), excerpt(position));

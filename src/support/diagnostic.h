@@ -11,6 +11,11 @@ namespace wk {
 
 inline constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
+// In either byte order. A place in such an input is a word, not a line.
+constexpr bool is_spirv_binary(std::string_view bytes) {
+  return bytes.starts_with("\x03\x02\x23\x07") || bytes.starts_with("\x07\x23\x02\x03");
+}
+
 struct Position {
   unsigned line = 0;  // Both count from 1, the column in bytes.
   unsigned column = 0;

@@ -23,7 +23,14 @@ std::optional<std::string_view> look_up(std::string_view key, std::string_view w
   return std::nullopt;
 }
 
+constexpr Processor kVulkan{
+    .name = "vulkan",
+    .generation = Generation::gfx10,
+    .features = {Feature::portable, Feature::flat_addressing, Feature::global_instructions,
+                 Feature::aperture_registers}};
+
 const Processor& find_processor(std::string_view name) {
+  if (name == kVulkan.name) return kVulkan;
   constexpr std::string_view kMarketingNames =
       "tahiti=gfx600 pitcairn=gfx601 verde=gfx601 hainan=gfx602 oland=gfx602 kaveri=gfx700 "
       "hawaii=gfx701 kabini=gfx703 mullins=gfx703 bonaire=gfx704 carrizo=gfx801 iceland=gfx802 "
@@ -34,7 +41,7 @@ const Processor& find_processor(std::string_view name) {
   }
   std::string known;
   for (const Processor& processor : processors()) (known += ' ') += processor.name;
-  fail({}, "unknown processor '{}'; choose one of:{}", name, known);
+  fail({}, "unknown processor '{}'; choose one of:{} vulkan", name, known);
 }
 
 // These tune LLVM's own passes, or repeat what the processor's name already says.

@@ -39,6 +39,7 @@ inline constexpr size_t kInstructionSetCount = static_cast<size_t>(InstructionSe
 
 // Whether an instruction exists is a question for isa::is_available(), not a feature.
 enum class Feature : uint8_t {
+  portable,  // Not a chip but any Vulkan device, whose driver makes the machine code.
   flat_addressing,
   flat_for_global,           // Without global_*, reach global memory by flat_*, not buffer_*.
   global_instructions,       // global_*

@@ -95,8 +95,9 @@ class CallWalk {
 };
 
 KernelArgument describe_argument(const ir::Parameter& parameter, const ir::Layout& layout) {
-  KernelArgument argument{.value_kind = "by_value",
-                          .size = static_cast<uint32_t>(argument_shape(parameter, layout).size)};
+  KernelArgument argument{
+      .value_kind = "by_value",
+      .size = static_cast<uint32_t>(legalize::argument_shape(parameter, layout).size)};
   const ir::Type type = parameter.type;
   if (!type.is_pointer() || type.is_vector() || parameter.flags.has(ir::ParameterFlag::byref))
     return argument;
@@ -168,8 +169,8 @@ Kernel describe(const ir::Function& function, const ir::Layout& layout, const Re
         kernel.arguments.emplace_back(describe_argument(parameters[i], layout));
     argument.offset = placement.argument_offsets[i];
     if (i < function.parameter_names.size()) argument.name = function.parameter_names[i];
-    kernel.kernarg_align =
-        std::max<uint64_t>(kernel.kernarg_align, argument_shape(parameters[i], layout).alignment);
+    kernel.kernarg_align = std::max<uint64_t>(
+        kernel.kernarg_align, legalize::argument_shape(parameters[i], layout).alignment);
   }
   if (own.frame.hidden_words != 0)
     add_hidden_arguments(placement.hidden_arguments_offset, totals.hidden_words, kernel.arguments);

@@ -8,8 +8,6 @@ namespace {
 using ir::GlobalId;
 using ir::Value;
 
-constexpr uint64_t kMaxKernargBytes = 1 << 20;
-
 bool is_local(const ir::Global& global) {
   return !global.function && global.space == AddressSpace::local;
 }
@@ -29,13 +27,6 @@ void sort_and_deduplicate(std::vector<GlobalId>& ids) {
 }
 
 }  // namespace
-
-ArgumentShape argument_shape(const ir::Parameter& parameter, const ir::Layout& layout) {
-  const bool is_byref = parameter.flags.has(ir::ParameterFlag::byref);
-  const ir::Type type = is_byref ? parameter.pointee : parameter.type;
-  return {layout.alloc_size(type),
-          is_byref && parameter.alignment != 0 ? parameter.alignment : layout.alignment(type)};
-}
 
 ModulePlan::ModulePlan(const ir::Module& module, const Target& target)
     : module_(module),
@@ -159,61 +150,16 @@ void ModulePlan::propagate_to_callers() {
   }
 }
 
-// The most aligned go first, which leaves the least padding.
-void ModulePlan::add_variables(std::vector<GlobalId> variables,
-                               legalize::Placement& placement) const {
-  const auto alignment = [&](GlobalId id) {
-    const ir::Global& global = module_.globals[id];
-    const uint64_t declared =
-        global.alignment != 0 ? global.alignment : module_.layout.alignment(global.type);
-    // More alignment allows wider accesses, and costs no padding if it divides the size.
-    return size(id) == 0 ? declared
-                         : std::max(declared, uint64_t{1} << std::countr_zero(size(id) | 16));
-  };
-
-  // The variables of no size all stand for the dynamic LDS, which follows the rest.
-  std::ranges::stable_sort(variables, std::greater(),
-                           [&](GlobalId id) { return std::pair(size(id) != 0, alignment(id)); });
-  for (const GlobalId id : variables) {
-    const ir::Global& global = module_.globals[id];
-    if (global.initializer && module_.constants.op(global.initializer) != ir::Op::undef) {
-      fail(global.location, "'{}' is in LDS, which cannot be initialized; use 'poison'",
-           global.name);
-    }
-    const uint64_t address = align_up<uint64_t>(placement.local_bytes, alignment(id));
-    placement.local_variables.push_back({id, static_cast<uint32_t>(address)});
-    placement.local_bytes = std::min<uint64_t>(address + size(id), UINT32_MAX);
-  }
-  for (const auto& placed : placement.local_variables) {
-    if (size(placed.global) == 0)
-      placement.local_bytes = std::min<uint64_t>(
-          align_up<uint64_t>(placement.local_bytes, alignment(placed.global)), UINT32_MAX);
-  }
-}
-
-void ModulePlan::place_arguments(const ir::Function& kernel, legalize::Placement& placement) const {
-  uint64_t end = 0;
-  for (const ir::Parameter& parameter : kernel.signature.parameters) {
-    const ArgumentShape shape = argument_shape(parameter, module_.layout);
-    placement.argument_offsets.push_back(align_up(end, shape.alignment));
-    end = align_up(end, shape.alignment) + shape.size;
-    if (end > kMaxKernargBytes)
-      fail({}, "a kernel's arguments may take at most {} bytes", kMaxKernargBytes);
-  }
-  placement.argument_bytes = align_up(end, 4);
-  placement.hidden_arguments_offset = align_up(end, 8);
-}
-
 legalize::Placement ModulePlan::place_static_variables(GlobalId id) const {
   legalize::Placement placement;
   std::vector<GlobalId> own = nodes_[id].local_variables;
   if (nodes_[id].reaches_shared_lds) {
-    add_variables(shared_variables_, placement);
+    legalize::add_local_variables(module_, shared_variables_, placement);
     std::erase_if(own, [&](GlobalId variable) {
       return std::ranges::binary_search(shared_variables_, variable.id, {}, &GlobalId::id);
     });
   }
-  add_variables(own, placement);
+  legalize::add_local_variables(module_, own, placement);
   return placement;
 }
 
@@ -226,8 +172,6 @@ legalize::Placement ModulePlan::place(GlobalId id) const {
   for (auto& [variable, address] : placement.local_variables) {
     if (size(variable) == 0) address = placement.local_bytes;
   }
-  std::ranges::sort(placement.local_variables, {},
-                    [](const auto& entry) { return entry.global.id; });
 
   if (const uint32_t limit = target_.processor().max_lds_bytes; placement.local_bytes > limit) {
     const GlobalId largest =
@@ -242,7 +186,8 @@ legalize::Placement ModulePlan::place(GlobalId id) const {
                                        module_.globals[largest].name, size(largest))});
     throw error;
   }
-  if (owner.function->is_kernel()) place_arguments(*owner.function, placement);
+  if (owner.function->is_kernel())
+    legalize::place_arguments(module_.layout, *owner.function, placement);
   return placement;
 }
 

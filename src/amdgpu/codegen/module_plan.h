@@ -56,12 +56,10 @@ class ModulePlan {
   void scan_initializer(ir::Value initializer);
   void take_address(ir::GlobalId global);
   void propagate_to_callers();
-  void add_variables(std::vector<ir::GlobalId> variables, legalize::Placement& placement) const;
   uint64_t size(ir::GlobalId variable) const {
     return module_.layout.alloc_size(module_.globals[variable].type);
   }
   legalize::Placement place_static_variables(ir::GlobalId id) const;
-  void place_arguments(const ir::Function& kernel, legalize::Placement& placement) const;
 
   const ir::Module& module_;
   const Target& target_;
@@ -74,12 +72,5 @@ class ModulePlan {
   uint32_t shared_dynamic_address_ = 0;  // Likewise, if a function uses the dynamic LDS.
   std::vector<bool> scanned_constants_;
 };
-
-// The bytes that a kernel's parameter takes among its arguments, and their alignment.
-struct ArgumentShape {
-  uint64_t size;
-  uint64_t alignment;
-};
-ArgumentShape argument_shape(const ir::Parameter& parameter, const ir::Layout& layout);
 
 }  // namespace wk::amdgpu

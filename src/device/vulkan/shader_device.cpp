@@ -1,0 +1,90 @@
+#include <algorithm>
+
+#include "device/vulkan/devices.h"
+#include "device/vulkan/driver_checks.h"
+#include "spirv/import/interface.h"
+
+namespace wk::device::vulkan {
+namespace {
+
+class ShaderDevice final : public Device {
+ public:
+  explicit ShaderDevice(spirv::Binary module)
+      : module_(std::move(module)), interface_(spirv::read_interface(spirv::Globals(module_))) {
+    gpu_.abilities.check_features(module_);
+  }
+
+  std::vector<std::string> kernel_names() const override {
+    std::vector<std::string> names(interface_.entry_points.size());
+    std::ranges::transform(interface_.entry_points, names.begin(), &spirv::EntryPoint::name);
+    return names;
+  }
+
+  Signature signature(std::string_view name) const override {
+    Signature signature{
+        .parameters = std::vector(interface_.buffers.size(), Parameter{ArgumentKind::buffer}),
+        .max_group_size = gpu_.abilities.limits().maxComputeWorkGroupInvocations,
+        .required_group_size = find(name).group_size};
+    if (interface_.push_constant_bytes != 0) {
+      signature.parameters.push_back({ArgumentKind::value, interface_.push_constant_bytes,
+                                      std::string(spirv::kPushConstantsName)});
+    }
+    return signature;
+  }
+
+  Stats launch(const Launch& launch) override {
+    check_group_size(gpu_.abilities, launch.block);
+    const Extent groups = count_groups(launch);
+    Job job(gpu_);
+    for (size_t i = 0; i < interface_.buffers.size(); ++i) {
+      const spirv::BufferBinding& buffer = interface_.buffers[i];
+      job.bind(
+          buffer.set, buffer.binding,
+          buffer.is_uniform ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+          job.mirror(launch.arguments[i].bytes));
+    }
+    const LoopGuard guard(gpu_, job);
+    job.add_dispatch(
+        job.add_pipeline(guard.protect(module_, find(launch.kernel).function), launch.kernel),
+        groups,
+        interface_.push_constant_bytes != 0 ? launch.arguments.back().bytes : std::span<uint8_t>());
+    const Stats stats{.groups = uint64_t{groups[0]} * groups[1] * groups[2],
+                      .nanoseconds = job.run()};
+    guard.check();
+    return stats;
+  }
+
+ private:
+  const spirv::EntryPoint& find(std::string_view name) const {
+    return *std::ranges::find(interface_.entry_points, name, &spirv::EntryPoint::name);
+  }
+
+  Extent count_groups(const Launch& launch) const {
+    Extent groups;
+    for (size_t axis = 0; axis < groups.size(); ++axis) {
+      if (launch.grid[axis] % launch.block[axis] != 0 || launch.offset[axis] != 0) {
+        misuse("on Vulkan a shader runs whole groups of {},{},{} work-items, with no offset",
+               launch.block[0], launch.block[1], launch.block[2]);
+      }
+      groups[axis] = launch.grid[axis] / launch.block[axis];
+      if (const uint32_t most = gpu_.abilities.limits().maxComputeWorkGroupCount[axis];
+          groups[axis] > most) {
+        fail({}, "the grid has {} groups along one axis, but the Vulkan device '{}' allows {}",
+             groups[axis], gpu_.abilities.name(), most);
+      }
+    }
+    return groups;
+  }
+
+  spirv::Binary module_;
+  spirv::Interface interface_;
+  Gpu gpu_;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> make_shader_device(spirv::Binary module) {
+  return std::make_unique<ShaderDevice>(std::move(module));
+}
+
+}  // namespace wk::device::vulkan
