@@ -37,7 +37,7 @@ CLI::App& add_command(CLI::App& app, Command command, const char* name, const ch
   CLI::App& added = *app.add_subcommand(name, help);
   added.callback([&line, command] { line.command = command; });
   added.add_option("input", line.input, "The module, or - for standard input")->required();
-  added.add_option("--format", line.format, "The input's format, if its name does not say")
+  added.add_option("--format", line.compile.format, "The input's format, if its name does not say")
       ->check(CLI::IsMember({"ll", "fir", "fir-2020", "fir-22", "spv", "mlir"}));
   return added;
 }

@@ -16,7 +16,6 @@ enum class Command : uint8_t { compile, opt, check, print, run };
 struct CommandLine {
   Command command = Command::check;
   std::string input;
-  std::string format;  // Empty if not given.
   std::string output;  // Empty if not given.
   std::vector<std::string> passes;
   driver::CompileOptions compile;

@@ -12,6 +12,7 @@
 #include "driver/pipeline.h"
 #include "driver/spirv_input.h"
 #include "llvm/writer.h"
+#include "spirv/text/text.h"
 #include "support/diagnostic.h"
 #include "support/files.h"
 
@@ -57,7 +58,7 @@ std::string output_path(const CommandLine& line) {
 }
 
 [[noreturn]] void process_fir(const CommandLine& line, const Source& source) {
-  const fir::Program program = driver::read_fir(source, line.format);
+  const fir::Program program = driver::read_fir(source, line.compile.format);
   if (line.command == Command::compile) {
     write_file(output_path(line), driver::compile_fir(program, line.compile));
   } else if (line.command == Command::print) {
@@ -82,12 +83,13 @@ void process_spirv(const CommandLine& line, const Source& source) {
     return write_file(path, driver::compile(source, line.compile).output);
   }
   const spirv::Binary binary = driver::read_spirv(source, line.compile);
+  if (line.command == Command::print) write_file(output_path(line), spirv::print_text(binary));
 }
 
 void execute(CommandLine& line, const Source& source) {
-  const bool is_spirv = driver::is_spirv(source);
+  const bool is_spirv = driver::is_spirv(source, line.compile.format);
   if (is_spirv && stays_spirv(line)) return process_spirv(line, source);
-  if (!is_spirv && driver::is_fir(source, line.format)) process_fir(line, source);
+  if (!is_spirv && driver::is_fir(source, line.compile.format)) process_fir(line, source);
   if (line.command != Command::run) process_module(line, source);
   line.run.module = &source;
   line.run.compile = line.compile;

@@ -11,10 +11,10 @@ void vulkan::check_group_size(const Abilities& abilities, const Extent& block) {
        most[0], most[1], most[2]);
 }
 
-std::unique_ptr<Device> make_vulkan_device(spirv::Binary module) {
+std::unique_ptr<Device> make_vulkan_device(const spirv::Binary& module) {
   std::optional<spirv::ModuleRecord> record = spirv::read_record(module);
   return record ? vulkan::make_kernel_device(module, std::move(*record))
-                : vulkan::make_shader_device(std::move(module));
+                : vulkan::make_shader_device(module);
 }
 
 }  // namespace wk::device

@@ -9,6 +9,6 @@
 namespace wk::device {
 
 // `module` has been verified.
-std::unique_ptr<Device> make_vulkan_device(spirv::Binary module);
+std::unique_ptr<Device> make_vulkan_device(const spirv::Binary& module);
 
 }  // namespace wk::device

@@ -1,1 +1,1 @@
-wavekiln_component(USES device amdgpu/codegen fir llvm opt spirv/codegen)
+wavekiln_component(USES device amdgpu/codegen fir llvm opt spirv/codegen spirv/text)

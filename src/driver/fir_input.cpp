@@ -6,7 +6,7 @@
 namespace wk::driver {
 
 bool is_fir(const Source& source, std::string_view format) {
-  if (!format.empty()) return format.starts_with("fir");
+  if (!format.empty()) return format.starts_with("fir") || format == "mlir";
   return source.name().ends_with(".fir") || source.name().ends_with(".mlir");
 }
 

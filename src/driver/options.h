@@ -15,6 +15,7 @@ enum class OutputKind : uint8_t { hsaco, obj, assembly, llvm, spirv };
 inline constexpr std::string_view kVulkanTarget = "vulkan";
 
 struct CompileOptions {
+  std::string format;  // Of the input; empty if its name or its first bytes say.
   std::string target;
   std::string features;  // llc's -mattr list
   OutputKind output = OutputKind::hsaco;

@@ -60,7 +60,7 @@ void refuse_other_formats(const Source& source) {
 }
 
 ir::Module read_module(const Source& source, const CompileOptions& options) {
-  if (is_spirv(source)) return import_spirv(read_spirv(source, options), options);
+  if (is_spirv(source, options.format)) return import_spirv(read_spirv(source, options), options);
   if (!options.specializations.empty()) misuse("--spec is for SPIR-V input");
   refuse_other_formats(source);
   ir::Module module = llvm::read_text(source);
@@ -107,7 +107,8 @@ Compilation compile(ir::Module& module, const CompileOptions& options) {
 }
 
 Compilation compile(const Source& source, const CompileOptions& options) {
-  if (is_spirv(source) && options.output == OutputKind::spirv && options.target == kVulkanTarget) {
+  if (is_spirv(source, options.format) && options.output == OutputKind::spirv &&
+      options.target == kVulkanTarget) {
     return {.output = std::string(read_spirv(source, options).bytes())};
   }
   ir::Module module = read_module(source, options);

@@ -50,11 +50,11 @@ std::unique_ptr<device::Device> open_vulkan(const RunOptions& options) {
   if (settings.target.empty()) settings.target = kVulkanTarget;
   if (settings.target != kVulkanTarget) misuse("--device vulkan runs only the target vulkan");
   settings.output = OutputKind::spirv;
-  spirv::Binary binary = is_spirv(*options.module)
-                             ? read_spirv(*options.module, settings)
-                             : spirv::Binary(compile(*options.module, settings).output);
+  const spirv::Binary binary = is_spirv(*options.module, settings.format)
+                                   ? read_spirv(*options.module, settings)
+                                   : spirv::Binary(compile(*options.module, settings).output);
   for (const int signal : {SIGSEGV, SIGBUS}) std::signal(signal, report_crash);
-  return device::make_vulkan_device(std::move(binary));
+  return device::make_vulkan_device(binary);
 }
 
 std::unique_ptr<device::Device> open_device(const RunOptions& options) {

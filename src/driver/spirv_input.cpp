@@ -8,12 +8,19 @@
 #include "spirv/format/launch_abi.h"
 #include "spirv/format/verify.h"
 #include "spirv/import/import.h"
+#include "spirv/text/text.h"
 #include "support/diagnostic.h"
 
 namespace wk::driver {
 namespace {
 
 using spirv::Instruction;
+
+// FIR has the same suffix, and its files never name this dialect.
+bool is_dialect(const Source& source, std::string_view format) {
+  if (format.empty() ? !source.name().ends_with(".mlir") : format != "mlir") return false;
+  return source.text().find("spirv.") != std::string_view::npos;
+}
 
 // As the words of a literal hold it: a narrow signed integer has its sign extended.
 uint64_t parse_constant(const Instruction& type, const std::string& text) {
@@ -51,14 +58,17 @@ void specialize(spirv::Binary& binary, const std::string& setting) {
 
 }  // namespace
 
-bool is_spirv(const Source& source) {
-  return is_spirv_binary(source.text()) || source.name().ends_with(".spv");
+bool is_spirv(const Source& source, std::string_view format) {
+  return is_spirv_binary(source.text()) || is_dialect(source, format) ||
+         (format.empty() ? source.name().ends_with(".spv") : format == "spv");
 }
 
 spirv::Binary read_spirv(const Source& source, const CompileOptions& options) {
-  if (!is_spirv_binary(source.text()))
-    fail({}, "'{}' does not start with SPIR-V's magic number at word 0", source.name());
-  spirv::Binary binary(source.text());
+  const bool is_binary = is_spirv_binary(source.text());
+  if (!is_binary && !is_dialect(source, options.format)) {
+    fail({}, "word 0 of '{}' is not SPIR-V's magic number", source.name());
+  }
+  spirv::Binary binary = is_binary ? spirv::Binary(source.text()) : spirv::parse_text(source);
   spirv::verify(binary);
   for (const std::string& setting : options.specializations) specialize(binary, setting);
   return binary;

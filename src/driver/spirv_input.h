@@ -8,7 +8,8 @@
 
 namespace wk::driver {
 
-bool is_spirv(const Source& source);
+// `format` is what the user said that the input is, if anything.
+bool is_spirv(const Source& source, std::string_view format);
 
 // Parses, verifies, and sets the options' specialization constants.
 spirv::Binary read_spirv(const Source& source, const CompileOptions& options);

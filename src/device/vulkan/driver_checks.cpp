@@ -18,6 +18,8 @@ using spirv::Writer;
 
 constexpr uint32_t kVersionWithStorageBuffers = 0x10300;
 constexpr uint32_t kVersionWithFullInterfaces = 0x10400;
+// More than a driver peels off a loop, which would hide that the rest were cut.
+constexpr uint8_t kGuardIterations = 8;
 
 // A structure of scalars, 8 bytes apart, that is bound in set 0.
 class StorageBuffer {
@@ -149,7 +151,7 @@ LoopGuard::LoopGuard(const Gpu& gpu, Job& job)
     : device_name_(gpu.abilities.name()), binding_(job.free_binding()) {
   if (gpu.abilities.properties12.driverID != VK_DRIVER_ID_MESA_LLVMPIPE) return;
   report_ = job.add_buffer(16);
-  report_->bytes[0] = 2;
+  report_->bytes[0] = kGuardIterations;
   job.bind(0, binding_, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, *report_);
 }
 

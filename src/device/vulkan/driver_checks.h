@@ -11,8 +11,8 @@ namespace wk::device::vulkan {
 bool fuses_fma(const Gpu& gpu);
 
 // Older lavapipe gives all the loops of a work-item 65,535 iterations between them. After those,
-// every loop silently ends after one. So on lavapipe the entry point ends with a loop of two
-// iterations, which reports if it was cut short.
+// every loop silently ends after one. So on lavapipe the entry point ends with a short
+// loop, which reports if it was cut short.
 class LoopGuard {
  public:
   LoopGuard(const Gpu& gpu, Job& job);  // After the job's other bindings.

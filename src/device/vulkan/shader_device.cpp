@@ -7,10 +7,23 @@
 namespace wk::device::vulkan {
 namespace {
 
+// Vulkan has only the strong compare-exchange, which is also a weak one.
+spirv::Binary without_weak_exchanges(const spirv::Binary& module) {
+  constexpr ptrdiff_t kWordsBeforeOperands = 3;
+  std::vector<uint32_t> words(module.words().begin(), module.words().end());
+  for (const spirv::Instruction& instruction : module.instructions()) {
+    if (instruction.opcode != spv::OpAtomicCompareExchangeWeak) continue;
+    words[instruction.operands.data() - module.words().data() - kWordsBeforeOperands] -=
+        spv::OpAtomicCompareExchangeWeak - spv::OpAtomicCompareExchange;
+  }
+  return spirv::Binary(std::move(words));
+}
+
 class ShaderDevice final : public Device {
  public:
-  explicit ShaderDevice(spirv::Binary module)
-      : module_(std::move(module)), interface_(spirv::read_interface(spirv::Globals(module_))) {
+  explicit ShaderDevice(const spirv::Binary& module)
+      : module_(without_weak_exchanges(module)),
+        interface_(spirv::read_interface(spirv::Globals(module))) {
     gpu_.abilities.check_features(module_);
   }
 
@@ -83,8 +96,8 @@ class ShaderDevice final : public Device {
 
 }  // namespace
 
-std::unique_ptr<Device> make_shader_device(spirv::Binary module) {
-  return std::make_unique<ShaderDevice>(std::move(module));
+std::unique_ptr<Device> make_shader_device(const spirv::Binary& module) {
+  return std::make_unique<ShaderDevice>(module);
 }
 
 }  // namespace wk::device::vulkan

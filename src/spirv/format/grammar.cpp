@@ -55,11 +55,13 @@ auto find_row(const Rows& rows, const Key& key, Field field) -> decltype(&rows[0
   return row == std::ranges::end(rows) ? nullptr : &*row;
 }
 
-auto enumerants_of(Kind kind) {
+}  // namespace
+
+std::span<const InstructionRule> instruction_rules() { return kInstructions; }
+
+std::span<const Enumerant> enumerants_of(Kind kind) {
   return std::ranges::equal_range(kEnumerants, kind, {}, &Enumerant::kind);
 }
-
-}  // namespace
 
 const InstructionRule* find_instruction(uint32_t opcode) {
   const size_t first = kFirstRowFrom[std::min<size_t>(opcode, kFirstRowFrom.size() - 1)];
@@ -85,6 +87,7 @@ Category category_of(Kind kind) { return kKinds[static_cast<size_t>(kind)].secon
 std::string_view name_of(Kind kind) { return kKinds[static_cast<size_t>(kind)].first; }
 
 std::string name_of(Kind kind, uint32_t value) {
+  if (category_of(kind) == Category::BitEnum && value == 0) return "None";
   const uint32_t lowest = value & -value;
   if (category_of(kind) == Category::BitEnum && value != lowest) {
     return name_of(kind, lowest) + '|' + name_of(kind, value - lowest);

@@ -55,6 +55,9 @@ struct GlslRule {
 
 inline constexpr std::string_view kGlslSet = "GLSL.std.450";
 
+std::span<const InstructionRule> instruction_rules();
+std::span<const Enumerant> enumerants_of(Kind kind);
+
 // Each gives null if there is no such row.
 const InstructionRule* find_instruction(uint32_t opcode);
 const InstructionRule* find_instruction(std::string_view name);
