@@ -29,6 +29,11 @@ struct Instruction {
   std::string_view name() const { return find_instruction(opcode)->name; }
 };
 
+// SPV_KHR_bfloat16 is newer than the grammar. It puts the encoding 0 after a float's width.
+inline bool is_bfloat(const Instruction& type) {
+  return type.opcode == spv::OpTypeFloat && type.size() == 2 && type[0] == 16 && type[1] == 0;
+}
+
 constexpr size_t word_count(std::string_view string) { return string.size() / 4 + 1; }
 
 class Binary {

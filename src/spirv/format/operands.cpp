@@ -10,6 +10,7 @@ class Splitter {
 
   void run() {
     take_all(find_instruction(instruction_.opcode)->operands);
+    if (is_bfloat(instruction_)) ++next_;
     if (has_more()) fail(instruction_.location, "Op{} has too many operands", instruction_.name());
   }
 

@@ -93,6 +93,7 @@ class TypeRules {
 
   static bool is_in(const Instruction& type, Class wanted) {
     const bool any_number = wanted == Class::number;
+    if (is_bfloat(type)) return any_number;  // It has no arithmetic.
     return type.opcode == spv::OpTypeInt ? wanted == Class::integer || any_number
            : type.opcode == spv::OpTypeFloat
                ? wanted == Class::real || any_number
@@ -299,7 +300,7 @@ std::string describe_type(const Binary& binary, Id type) {
     case spv::OpNop: return "nothing";
     case spv::OpTypeBool: return "i1";
     case spv::OpTypeInt: return fmt::format("{}i{}", it[1] != 0 ? "s" : "", it[0]);
-    case spv::OpTypeFloat: return fmt::format("f{}", it[0]);
+    case spv::OpTypeFloat: return fmt::format("{}f{}", is_bfloat(it) ? "b" : "", it[0]);
     case spv::OpTypeVector:
       return fmt::format("vector<{}x{}>", it[1], describe_type(binary, it[0]));
     default: return fmt::format("Op{} %{}", it.name(), type);

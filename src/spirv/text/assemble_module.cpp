@@ -230,6 +230,7 @@ Id Assembler::declare_type(const mlir::TypeInfo& info) {
       if (number(0) == 1) return writer_.type(spv::OpTypeBool);
       return writer_.type(spv::OpTypeInt, {number(0), info.numbers[1] == mlir::kSigned ? 1U : 0U});
     case mlir::kind::f16: return writer_.type(spv::OpTypeFloat, {16});
+    case mlir::kind::bf16: return writer_.type(spv::OpTypeFloat, {16, 0});
     case mlir::kind::f32: return writer_.type(spv::OpTypeFloat, {32});
     case mlir::kind::f64: return writer_.type(spv::OpTypeFloat, {64});
     case mlir::kind::vector:
@@ -269,7 +270,7 @@ std::vector<uint32_t> Assembler::literal(const Attribute& value, mlir::Type type
   const mlir::TypeInfo& info = module_[type];
   const bool is_integer = info.kind == mlir::kind::integer;
   const unsigned width = is_integer                     ? info.numbers[0]
-                         : info.kind == mlir::kind::f16 ? 16
+                         : info.kind <= mlir::kind::bf16 ? 16
                          : info.kind == mlir::kind::f32 ? 32
                                                         : 64;
   if (value.kind != AttributeKind::integer && (is_integer || value.kind != AttributeKind::real)) {
@@ -278,7 +279,7 @@ std::vector<uint32_t> Assembler::literal(const Attribute& value, mlir::Type type
   uint64_t bits = value.number;
   if (const std::string text(value.text); !is_integer && !text.starts_with("0x")) {
     const double real = std::strtod(text.c_str(), nullptr);
-    bits = width == 16   ? to_half(real)
+    bits = info.kind == mlir::kind::bf16 ? to_bfloat(real) : width == 16 ? to_half(real)
            : width == 32 ? std::bit_cast<uint32_t>(static_cast<float>(real))
                          : std::bit_cast<uint64_t>(real);
   } else if (bits > low_bits(width) && !fits_signed(value.number, width)) {

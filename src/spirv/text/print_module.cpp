@@ -252,7 +252,7 @@ std::string Printer::scalar(const Instruction& it) const {
   const double real = of[0] == 16   ? half_to_float(bits)
                       : of[0] == 32 ? std::bit_cast<float>(static_cast<uint32_t>(bits))
                                     : std::bit_cast<double>(bits);
-  if (!std::isfinite(real)) return fmt::format("0x{:0{}X}", bits & low_bits(of[0]), of[0] / 4);
+  if (!std::isfinite(real) || is_bfloat(of)) return fmt::format("0x{:0{}X}", bits & low_bits(of[0]), of[0] / 4);
   const std::string brief = fmt::format("{:.6e}", real);
   return std::strtod(brief.c_str(), nullptr) == real ? brief : fmt::format("{:.16e}", real);
 }
