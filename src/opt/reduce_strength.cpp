@@ -23,8 +23,12 @@ class StrengthReducer {
     for (ir::BlockId block{0}; block.id < body_.block_count(); ++block.id) {
       for (const Value v : body_.instructions(block)) {
         if (body_.type(v) != kI32) continue;
-        if (body_.op(v) == Op::mul) join_product(v);
-        if (body_.op(v) == Op::add) join_sum(v);
+        // A product that has just become a sum keeps its place among the products.
+        if (body_.op(v) == Op::mul) {
+          join_product(v);
+        } else if (body_.op(v) == Op::add) {
+          join_sum(v);
+        }
       }
     }
     return changed_;
