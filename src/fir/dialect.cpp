@@ -88,7 +88,8 @@ Version detect_version(const Source& source) {
       return found->second;
     const std::string_view gap =
         source.text().substr(start.offset, in.location().offset - start.offset);
-    may_be_operation = first == '=' || first == '{' || gap.find('\n') != std::string_view::npos;
+    may_be_operation =
+        first == '=' || first == '{' || gap.find_first_of("\n\r") != std::string_view::npos;
   }
   return Version::current;
 }

@@ -192,10 +192,11 @@ void resolve_fields(Parser& parser, std::span<const NamedAttribute> coordinates)
     std::optional<int64_t> index;
     if (coordinate.name.empty()) {
       index = view.known_index(*operand++);
-    } else if (type && (index = view.find_field(type, coordinate.name))) {
-      parser.module.attributes[coordinate.value].number = *index;
     } else {
-      fail(draft.location, "there is no field '{}' at this point of the path", coordinate.name);
+      if (type) index = view.find_field(type, coordinate.name);
+      if (!index)
+        fail(draft.location, "there is no field '{}' at this point of the path", coordinate.name);
+      parser.module.attributes[coordinate.value].number = *index;
     }
     if (!type || ++subscripts < (view.is(type, kind::array) ? view.rank_of(type) : 1)) continue;
     type = view.part_of(type, index);
@@ -245,8 +246,8 @@ void parse_range(Parser& parser) {
   if (ends[0].size() != ends[1].size()) {
     fail(parser.draft().location, "the two ends of this range differ in rank");
   }
-  std::vector<NamedAttribute> bounds;
-  for (size_t i = 0; i < 2 * ends[0].size(); ++i) bounds.push_back({.value = ends[i % 2][i / 2]});
+  std::vector<NamedAttribute> bounds(2 * ends[0].size());
+  for (size_t i = 0; i < bounds.size(); ++i) bounds[i].value = ends[i % 2][i / 2];
   parser.set("coor", parser.add_list(AttributeKind::array, bounds));
 }
 

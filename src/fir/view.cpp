@@ -121,8 +121,8 @@ std::vector<int64_t> View::constant_path(const OpInfo& op) const {
     std::optional<int64_t> index;
     if (item.kind == AttributeKind::integer) {
       index = item.number;
-    } else if (++i < items.size() && text[items[i].value].kind == AttributeKind::type) {
-      index = find_field(text[items[i].value].type, item.text);
+    } else if (i + 1 < items.size() && text[items[i + 1].value].kind == AttributeKind::type) {
+      index = find_field(text[items[++i].value].type, item.text);
     }
     require(op, index.has_value(), "takes integers, or a field's name and its record, as indices");
     path.push_back(*index);

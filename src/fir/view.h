@@ -97,6 +97,14 @@ class View {
   // Which of `words` an enumeration holds: a word in the custom form, its number in the generic.
   size_t choice(const OpInfo& op, std::string_view name,
                 std::initializer_list<std::string_view> words) const;
+  // Of rebox_assumed_rank, as the runtime numbers it.
+  size_t bounds_modifier(const OpInfo& op) const {
+    return choice(op, "lbs_modifier", {"preserve", "ones", "zeroes"});
+  }
+  // Of box_offset.
+  bool wants_base(const OpInfo& op) const {
+    return choice(op, "field", {"base_addr", "derived_type"}) == 0;
+  }
   // The scalars of a list or of a dense literal, in order. A complex number is two.
   std::vector<const AttributeInfo*> scalars_of(const AttributeInfo& list) const;
   // The indices of `coor`, with fields as their positions.

@@ -16,7 +16,7 @@ void Cursor::skip_space() {
   for (;;) {
     while (*at_ == ' ' || *at_ == '\n' || *at_ == '\t' || *at_ == '\r') ++at_;
     if (at_[0] != '/' || at_[1] != '/') return;
-    at_ = std::find(at_, end_, '\n');
+    at_ = std::find_if(at_, end_, [](char c) { return c == '\n' || c == '\r'; });
   }
 }
 

@@ -15,12 +15,12 @@
 
 namespace wk::mlir {
 
-using Type = Index<struct TypeTag>;
-using Attribute = Index<struct AttributeTag>;
-using Value = Index<struct ValueTag>;
-using Op = Index<struct OpTag>;
-using Block = Index<struct BlockTag>;
-using Region = Index<struct RegionTag>;
+using Type = Index<struct TypeInfo>;
+using Attribute = Index<struct AttributeInfo>;
+using Value = Index<struct ValueInfo>;
+using Op = Index<struct OpInfo>;
+using Block = Index<struct BlockInfo>;
+using Region = Index<struct RegionInfo>;
 
 // Of types, of attributes and of regions.
 inline constexpr unsigned kMaxNesting = 256;

@@ -107,6 +107,7 @@ program features
   integer, pointer :: p(:, :), q(:)
   character(2, 4) :: ucs
   complex(8) :: z
+  real :: x
 
   allocate (cube :: f)
   if (f%area() /= 24 .or. f%tag /= 7) stop 1
@@ -134,6 +135,9 @@ program features
   if (2.0**i /= 0.125 .or. 0.5d0**(-big) /= 2d0**40) stop 14
   z = (1, 1)
   if (z**(-i - 1) /= (0, 2) .or. abs(z*conjg(z) - 2) > 0) stop 15
+  if (z**3 /= (-2, 2)) stop 20
+  x = 13 - i
+  if (x**3.0 /= 4096 .or. x**(-0.5) /= 0.25 .or. x**0.75 /= 8 .or. x**1.5 /= 64) stop 21
 
   total = 0
   t = 5

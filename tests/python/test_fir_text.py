@@ -129,6 +129,7 @@ def test_an_error_names_the_fortran_line(work, location, aliases):
     "change",
     [
         lambda text: text.replace("\n", "\r\n"),
+        lambda text: text.replace("\n", "\r"),
         lambda text: "\ufeff" + text,
         lambda text: text.replace("  ", "\t"),
         lambda text: "// déjà vu\n" + text.rstrip(),
@@ -138,7 +139,8 @@ def test_how_a_file_was_saved_does_not_matter(work, change):
     source = FORTRAN / "dialect-2020.fir"
     work.write("changed.fir", change(source.read_text()))
     for command in [["print"], ["compile", "--target", "host"]]:
-        assert work.wavekiln(*command, "changed.fir").stdout == work.wavekiln(*command, source).stdout
+        expected = work.wavekiln(*command, source).stdout
+        assert work.wavekiln(*command, "changed.fir").stdout == expected
 
 
 def test_a_format_settles_the_version_of_a_file_that_shows_none(work):
@@ -194,5 +196,6 @@ def test_what_cannot_be_lowered_is_a_located_error(work, body, message):
 
 def test_fir_is_only_for_the_host(work):
     source = FORTRAN / "dialect-2020.fir"
-    assert "--target host" in work.wavekiln("compile", source, "--target", "gfx942", status=1).stderr
+    refusal = work.wavekiln("compile", source, "--target", "gfx942", status=1)
+    assert "--target host" in refusal.stderr
     work.wavekiln("compile", source, "--target", "host", "--emit", "obj", status=2)

@@ -7,8 +7,6 @@
 namespace wk::fir {
 namespace {
 
-constexpr uint64_t kWordBytes = 8;
-
 // Which of a small aggregate's two words hold integers, and whether a member rules out registers.
 struct WordClasses {
   std::array<bool, 2> has_integer{};
@@ -42,8 +40,8 @@ ir::Parameter sent(ir::Type type, bool is_unsigned) {
 
 const Convention& Abi::convention(const Interface& interface) {
   key_ = {interface.is_bind_c, interface.host, static_cast<char32_t>(interface.results.size())};
-  for (const Type type : interface.results) key_ += type.id;
-  for (const Type type : interface.inputs) key_ += type.id;
+  for (const Type type : interface.results) key_ += static_cast<char32_t>(type.id);
+  for (const Type type : interface.inputs) key_ += static_cast<char32_t>(type.id);
   if (const auto found = known_.find(key_); found != known_.end()) return *found->second;
   return *(known_[key_] = &conventions_.emplace_back(plan(interface)));
 }
@@ -64,7 +62,7 @@ Slot Abi::plan_record(ir::Type type) const {
   if (classes.needs_memory) return {Passing::memory, type};
   Slot slot{Passing::pieces, type};
   for (uint64_t word = 0; word * kWordBytes < size; ++word) {
-    const uint64_t bytes = std::min(kWordBytes, size - word * kWordBytes);
+    const uint64_t bytes = std::min<uint64_t>(kWordBytes, size - word * kWordBytes);
     slot.pieces[word] = classes.has_integer[word] ? ir::Type::integer(8 * bytes)
                         : bytes <= 4              ? ir::kF32
                                                   : ir::kF64;
@@ -149,7 +147,8 @@ Convention Abi::plan(const Interface& interface) {
     const bool is_host = convention.arguments.size() == interface.host;
     const Slot& slot = convention.arguments.emplace_back(plan_argument(input, free));
     if (slot.passing == Passing::memory) {
-      const uint32_t alignment = std::max(kWordBytes, module_.layout.alignment(slot.type));
+      const uint32_t alignment =
+          std::max<uint64_t>(kWordBytes, module_.layout.alignment(slot.type));
       call.parameters.push_back({kPointer, ir::ParameterFlag::byval, alignment, slot.type});
     } else if (slot.passing == Passing::direct) {
       call.parameters.push_back(sent(slot.type, view_.is_unsigned(input)));

@@ -58,7 +58,7 @@ class Abi {
 
   Convention plan(const Interface& interface);
   Slot plan_result(const Interface& interface);
-  Slot plan_argument(Type type, Registers& free);
+  Slot plan_argument(Type input, Registers& free);
   Slot plan_complex(ir::Type type, bool is_result) const;
   Slot plan_record(ir::Type type) const;
 

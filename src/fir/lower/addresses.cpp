@@ -160,7 +160,6 @@ ir::Value BodyLowering::coordinate_of(const OpInfo& op) {
     return descend(at(base), type, list_of(path));
   }
   if (op.operands.size() == 2 && is(op.operands[1], kind::len)) {
-    constexpr int64_t kWordBytes = 8;
     return emit_.offset(emit_.offset(addendum(base), kWordBytes), path[0], kWordBytes);
   }
   Entity entity = entity_in(base);

@@ -1,6 +1,7 @@
 // Arithmetic, comparisons and conversions.
 #include "fir/lower/body.h"
 #include "fir/predicates.h"
+#include "ir/fold_float.h"
 
 namespace wk::fir {
 
@@ -27,7 +28,32 @@ ir::Flags BodyLowering::flags_of(const OpInfo& op) const {
   return flags;
 }
 
+// The constant exponents that Flang turns into cheaper operations, and LLVM does not. None for any
+// other.
+ir::Value BodyLowering::cheap_power(ir::Value base, ir::Value exponent, ir::Flags flags) {
+  const ir::Type type = emit_.type(base);
+  if (emit_.body().op(exponent) != Op::constant) return {};
+  const double power = ir::float_value(type, emit_.body().imm(exponent));
+  const auto times = [&](ir::Value factor, ir::Value other) {
+    return emit_.binary(Op::fmul, factor, other, flags);
+  };
+  const auto root = [&](ir::Value value) { return emit_.op(Op::sqrt, type, {value}, 0, flags); };
+  if (power == 3) return times(base, times(base, base));
+  if (power == -0.5) return emit_.binary(Op::fdiv, one(type), root(base), flags);
+  if (power != 0.75) return {};
+  const ir::Value half = root(base);
+  return times(half, root(half));
+}
+
+ir::Value BodyLowering::one(ir::Type type) {
+  return literals_.constant({.kind = AttributeKind::integer, .number = 1, .text = "1"}, type);
+}
+
 ir::Value BodyLowering::arithmetic(const OpInfo& op) {
+  if (row_of(op).op == Op::pow) {
+    if (const ir::Value cheap = cheap_power(at(op.operand(0)), at(op.operand(1)), flags_of(op)))
+      return cheap;
+  }
   return emit_.op(row_of(op).op, lowered(op.result()), list_of(all(op.operands)), 0, flags_of(op));
 }
 
@@ -49,20 +75,18 @@ ir::Value BodyLowering::compare(const OpInfo& op) {
 }
 
 // (a + bi) and (c + di), by the textbook formulas.
-ir::Value BodyLowering::complex_arithmetic(const OpInfo& op) {
-  const Op which = row_of(op).op;
-  const ir::Flags flags = flags_of(op);
+ir::Value BodyLowering::complex_arithmetic(Op which, ir::List<ir::Value> numbers, ir::Flags flags) {
   const auto apply = [&](Op how, ir::List<ir::Value> operands) {
     return emit_.op(how, emit_.type(operands[0]), operands, 0, flags);
   };
   const auto number = [&](ir::List<ir::Value> parts) {
-    return emit_.aggregate(lowered(op.result()), parts);
+    return emit_.aggregate(emit_.type(numbers[0]), parts);
   };
-  const ir::Value a = emit_.extract(at(op.operand(0)), 0);
-  const ir::Value b = emit_.extract(at(op.operand(0)), 1);
+  const ir::Value a = emit_.extract(numbers[0], 0);
+  const ir::Value b = emit_.extract(numbers[0], 1);
   if (which == Op::fneg) return number({apply(which, {a}), apply(which, {b})});
-  const ir::Value c = emit_.extract(at(op.operand(1)), 0);
-  const ir::Value d = emit_.extract(at(op.operand(1)), 1);
+  const ir::Value c = emit_.extract(numbers[1], 0);
+  const ir::Value d = emit_.extract(numbers[1], 1);
   const auto products = [&](Op combine, ir::List<ir::Value> factors) {
     return apply(combine, {apply(Op::fmul, factors.first(2)), apply(Op::fmul, factors.last(2))});
   };
@@ -94,6 +118,15 @@ void BodyLowering::call_math(const OpInfo& op) {
   if (code_of(op) == Code::library) {
     require(op, real.width() > 16, "has no library function for 16-bit reals");
     return call_named(op, fmt::format("{}{}", function, names.library));
+  }
+  constexpr int64_t kMaxFactors = 8;  // As in Flang.
+  const ir::Value base = at(op.operand(0));
+  if (const int64_t factors = emit_.known(at(op.operand(1))).value_or(0);
+      factors >= 1 && factors <= kMaxFactors) {
+    ir::Value product = base;
+    for (int64_t i = 1; i < factors; ++i)
+      product = complex_arithmetic(Op::fmul, {product, base}, flags_of(op));
+    return set(op.result(), product);
   }
   const unsigned bits = lowered(op.operand(1)).width();
   require(op, !names.power.empty() && (bits == 32 || bits == 64),

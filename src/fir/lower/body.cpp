@@ -236,7 +236,8 @@ ir::Value BodyLowering::lower_value(const OpInfo& op) {
           {at(op.operand(0)), emit_.constant(ir::kI32, attribute(op, "bit").number & 0x3ff)});
     case Code::compare: return compare(op);
     case Code::choose: return emit_.select(at(op.operand(0)), at(op.operand(1)), at(op.operand(2)));
-    case Code::complex_arithmetic: return complex_arithmetic(op);
+    case Code::complex_arithmetic:
+      return complex_arithmetic(row_of(op).op, list_of(all(op.operands)), flags_of(op));
     default: return query(op);
   }
 }

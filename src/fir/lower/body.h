@@ -185,9 +185,11 @@ class BodyLowering : View {
 
   // arithmetic.cpp
   ir::Flags flags_of(const OpInfo& op) const;
+  ir::Value one(ir::Type type);
+  ir::Value cheap_power(ir::Value base, ir::Value exponent, ir::Flags flags);
   ir::Value arithmetic(const OpInfo& op);
   ir::Value compare(const OpInfo& op);
-  ir::Value complex_arithmetic(const OpInfo& op);
+  ir::Value complex_arithmetic(ir::Op which, ir::List<ir::Value> numbers, ir::Flags flags);
   void call_math(const OpInfo& op);
   ir::Value cast(const OpInfo& op);
   ir::Value convert(const OpInfo& op);

@@ -6,7 +6,6 @@
 namespace wk::fir {
 namespace {
 
-constexpr int64_t kPieceBytes = 8;
 // Two registers' worth, aligned for anything that travels in them.
 constexpr ir::Type kPiecesBuffer = ir::Type::integer(128);
 
@@ -16,7 +15,7 @@ constexpr ir::Type kPiecesBuffer = ir::Type::integer(128);
 ir::Value BodyLowering::from_pieces(ir::List<ir::Value> pieces, ir::Type type) {
   const ir::Value buffer = emit_.stack(kPiecesBuffer);
   for (size_t i = 0; i < pieces.size(); ++i)
-    emit_.store(emit_.offset(buffer, i * kPieceBytes), pieces[i]);
+    emit_.store(emit_.offset(buffer, i * kWordBytes), pieces[i]);
   return emit_.load(type, buffer);
 }
 
@@ -25,7 +24,7 @@ Values BodyLowering::to_pieces(ir::Value value, const Slot& slot) {
   emit_.store(buffer, value);
   Values pieces{emit_.load(slot.pieces[0], buffer)};
   if (!slot.pieces[1].is_void()) {
-    pieces.push_back(emit_.load(slot.pieces[1], emit_.offset(buffer, kPieceBytes)));
+    pieces.push_back(emit_.load(slot.pieces[1], emit_.offset(buffer, kWordBytes)));
   }
   return pieces;
 }
@@ -122,7 +121,6 @@ void BodyLowering::call_named(const OpInfo& op, std::string_view name) {
 // A description starts with a descriptor of its bindings, and each of those with its procedure.
 void BodyLowering::dispatch(const OpInfo& op) {
   constexpr int64_t kBindingBytes = 32;
-  constexpr int64_t kBindingBytes2020 = 8;
   const bool is_old = code_of(op) == Code::dispatch_2020;
   const std::span<const Value> arguments = op.group(is_old ? 0 : 1);
   const Value object =
@@ -130,10 +128,9 @@ void BodyLowering::dispatch(const OpInfo& op) {
   const int64_t position =
       context_.dynamic_types.binding(element_of(type_of(object)), name_attribute(op, "method"));
   const ir::Value type = description_in(object);
-  const ir::Value binding =
-      version == Version::of_2020
-          ? emit_.offset(type, position * kBindingBytes2020)
-          : emit_.offset(emit_.load(kPointer, type), position * kBindingBytes);
+  const ir::Value binding = version == Version::of_2020 ? emit_.offset(type, position * kWordBytes)
+                                                        : emit_.offset(emit_.load(kPointer, type),
+                                                                       position * kBindingBytes);
   call_with(op, emit_.load(kPointer, binding), arguments, convention_of(op, arguments, nullptr));
 }
 

@@ -23,6 +23,7 @@ enum BoxAttribute : uint8_t { kPlainBox, kPointerBox, kAllocatableBox };
 
 inline constexpr int32_t kDescriptorVersion = 20240719;
 inline constexpr int8_t kRecordTypeCode = 42;
+inline constexpr int64_t kWordBytes = 8;
 inline constexpr int64_t kHeaderBytes = 24;
 inline constexpr int64_t kDimensionBytes = 24;
 
@@ -41,7 +42,9 @@ class DataTypes {
   int8_t type_code(Type element);
   BoxAttribute attribute_of(Type box) const;
   // The size of a descriptor of this type, without its dimensions.
-  int64_t scalar_box_bytes(Type box) const { return kHeaderBytes + 8 * addendum_words(box); }
+  int64_t scalar_box_bytes(Type box) const {
+    return kHeaderBytes + kWordBytes * addendum_words(box);
+  }
   int64_t addendum_words(Type box) const;
 
  private:

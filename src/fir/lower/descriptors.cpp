@@ -8,17 +8,17 @@ using ir::Predicate;
 
 namespace {
 
-constexpr int64_t kWordBytes = 8;
 constexpr int64_t kHasAddendum = 1;
 constexpr Access kOfDescriptor{.alias_class = Aliasing::kDescriptors};
+// Offsets and types, by BoxField.
+constexpr std::pair<int64_t, ir::Type> kFields[] = {{0, kPointer}, {8, ir::kI64}, {16, ir::kI32},
+                                                    {20, ir::kI8}, {21, ir::kI8}, {22, ir::kI8},
+                                                    {23, ir::kI8}};
 
 }  // namespace
 
 // `box` may also be the address of one.
 ir::Value BodyLowering::read(Value box, BoxField field) {
-  constexpr std::pair<int64_t, ir::Type> kFields[] = {{0, kPointer}, {8, ir::kI64}, {16, ir::kI32},
-                                                      {20, ir::kI8}, {21, ir::kI8}, {22, ir::kI8},
-                                                      {23, ir::kI8}};
   if (emit_.makes_constants() && is(box, kBoxes)) return emit_.extract(at(box), field);
   return emit_.load(kFields[field].second, emit_.offset(at(box), kFields[field].first),
                     kOfDescriptor);
@@ -67,10 +67,10 @@ ir::Value BodyLowering::add_descriptor(Type box, uint64_t min_words) {
 }
 
 void BodyLowering::copy_descriptor(ir::Value to, ir::Value from, Type box, bool is_volatile) {
-  constexpr int64_t kRankOffset = 20;
   ir::Value bytes = emit_.i64(types_.size_of(box));
   if (rank_of(box) == kAnyRank) {
-    const ir::Value rank = emit_.load(ir::kI8, emit_.offset(from, kRankOffset), kOfDescriptor);
+    const ir::Value rank =
+        emit_.load(ir::kI8, emit_.offset(from, kFields[kRank].first), kOfDescriptor);
     bytes = emit_.add(emit_.multiply(emit_.resize(rank, ir::kI64), emit_.i64(kDimensionBytes)),
                       emit_.i64(types_.scalar_box_bytes(box)));
   }
@@ -223,7 +223,7 @@ ir::Value BodyLowering::rebox_assumed_rank(const OpInfo& op) {
       "_FortranACopyAndUpdateDescriptor", ir::kVoid,
       {descriptor, at(op.operand(0)), changes_type ? description(element_of(to)) : emit_.null(),
        emit_.constant(ir::kI8, types_.attribute_of(to)),
-       emit_.constant(ir::kI32, choice(op, "lbs_modifier", {"preserve", "ones", "zeroes"}))});
+       emit_.constant(ir::kI32, bounds_modifier(op))});
   return descriptor;
 }
 
@@ -268,8 +268,7 @@ ir::Value BodyLowering::query(const OpInfo& op) {
       return emit_.compare(Predicate::eq, read(box, kAttribute), kAllocatableBox);
     case Code::box_isptr: return emit_.compare(Predicate::eq, read(box, kAttribute), kPointerBox);
     case Code::box_isarray: return emit_.compare(Predicate::ne, read(box, kRank), 0);
-    case Code::box_offset:
-      return choice(op, "field", {"base_addr", "derived_type"}) == 0 ? at(box) : addendum(box);
+    case Code::box_offset: return wants_base(op) ? at(box) : addendum(box);
     case Code::box_total_elements:
       return integer(call_runtime("_FortranASize", ir::kI64,
                                   {at(box), emit_.null(), emit_.constant(ir::kI32, 0)}));

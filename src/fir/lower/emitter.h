@@ -75,12 +75,12 @@ class Emitter : public ir::Builder {
   ir::Value stack(ir::Type type, ir::Value count = {}, uint64_t alignment = 1);
   ir::Value offset(ir::Value pointer, ir::Value index, uint64_t scale = 1);
   ir::Value offset(ir::Value pointer, int64_t bytes) { return offset(pointer, i64(bytes)); }
-  ir::Value load(ir::Type type, ir::Value pointer, Access access = {});
-  void store(ir::Value pointer, ir::Value value, Access access = {});
+  ir::Value load(ir::Type type, ir::Value pointer, Access how = {});
+  void store(ir::Value pointer, ir::Value value, Access how = {});
   ir::Value spill(ir::Value value);  // A copy on the stack.
   // `op` is memcpy, memmove or memset.
   void transfer(ir::Op op, ir::Value to, ir::Value from, ir::Value bytes, uint64_t alignment = 1,
-                Access access = {});
+                Access how = {});
 
   Join add_join(ir::List<ir::Type> types);
   void jump(Join& join, ir::List<ir::Value> values);
@@ -90,7 +90,7 @@ class Emitter : public ir::Builder {
   ir::BlockId continue_if(ir::Value condition);
 
  private:
-  ir::Value fold(ir::Op op, ir::Type type, ir::List<ir::Value> operands, uint64_t imm);
+  ir::Value fold(ir::Op op, ir::Type result, ir::List<ir::Value> operands, uint64_t imm);
   ir::Value access(ir::Op op, ir::Type type, ir::List<ir::Value> operands, uint64_t alignment,
                    Access access);
   void require_function() const;

@@ -174,8 +174,7 @@ ir::Value BodyLowering::integer_power(const OpInfo& op) {
     return emit_.op(Op::powi, type, {base, emit_.resize(exponent, ir::kI32)}, 0, flags);
   }
   const Op multiply = type.is_float() ? Op::fmul : Op::mul;
-  const ir::Value one =
-      literals_.constant({.kind = AttributeKind::integer, .number = 1, .text = "1"}, type);
+  const ir::Value one = this->one(type);
   Join head = start_loop(emit_, {one, base, emit_.op(Op::abs, counter, {exponent})});
   const ir::Value square = head.phis[1];
   const ir::Value bits = head.phis[2];

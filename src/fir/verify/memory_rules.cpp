@@ -30,7 +30,7 @@ class MemoryRules : public Rules {
       case Code::embox_2020: return embox_2020();
       case Code::rebox: return rebox();
       case Code::rebox_assumed_rank:
-        choice(op_, "lbs_modifier", {"preserve", "ones", "zeroes"});
+        bounds_modifier(op_);
         need(is(element_of(input()), {kind::record, kind::none}) || have_compatible_elements(),
              "cannot change an intrinsic type");
         [[fallthrough]];
@@ -174,8 +174,7 @@ class MemoryRules : public Rules {
   void box_offset() const {
     const Type box = inner(input());
     need(is(box, kBoxes | kind::boxchar), "needs the address of a box");
-    need(choice(op_, "field", {"base_addr", "derived_type"}) == 0 ||
-             (is(box, kBoxes) && has_addendum(box)),
+    need(wants_base(op_) || (is(box, kBoxes) && has_addendum(box)),
          "finds a derived type only in a box that has one");
   }
 
