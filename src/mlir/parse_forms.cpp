@@ -85,7 +85,7 @@ void Parser::custom_form(const Format& format, std::span<const Element> elements
       case Kind::operands:
         if (format.groups[element.index] == Arity::list) {
           operands(op.groups[element.index]);
-        } else {
+        } else if (format.groups[element.index] == Arity::one || in.peek() == '%') {
           op.groups[element.index].push_back(operand());
         }
         break;

@@ -124,3 +124,21 @@ def test_a_shared_initializer_is_not_changed_in_place(work):
     )
     text = work.wavekiln("compile", "shared.fir", "--target", "host").stdout
     assert "[2 x i32] [i32 1, i32 1], [2 x i32] [i32 1, i32 2]" in text
+
+
+def test_forms_that_flang_accepts_and_does_not_write(work):
+    work.write(
+        "forms.fir",
+        """!grid = !fir.ref<!fir.array<3x4xi32>>
+        fir.global @elsewhere : !fir.array<3x4xi32> {}
+        func.func @column() -> !fir.ref<!fir.array<3xi32>> {
+          %two = arith.constant 2 : index
+          %g = fir.address_of(@elsewhere) : !grid
+          %b = fir.embox %g() : (!grid) -> !fir.box<!fir.array<3x4xi32>>
+          %c = fir.coordinate_of %g, %two : (!grid, index) -> !fir.ref<!fir.array<3xi32>>
+          return %c : !fir.ref<!fir.array<3xi32>>
+        }""",
+    )
+    text = work.wavekiln("compile", "forms.fir", "--target", "host").stdout
+    assert "@elsewhere = external global" in text
+    assert "getelementptr i8, ptr @elsewhere, i64 24" in text

@@ -157,6 +157,10 @@ ir::Value BodyLowering::coordinate_of(const OpInfo& op) {
   }
   if (!is(base, kBoxes)) {
     Type type = inner(type_of(base));
+    // Fewer subscripts than dimensions choose a subarray, by the last dimensions.
+    if (is(type, kind::array) && std::ssize(path) < rank_of(type)) {
+      path.insert(path.begin(), rank_of(type) - path.size(), emit_.i64(0));
+    }
     return descend(at(base), type, list_of(path));
   }
   if (op.operands.size() == 2 && is(op.operands[1], kind::len)) {

@@ -35,6 +35,11 @@ ir::Linkage linkage_of(const View& view, const OpInfo& op) {
   return word.starts_with("weak") ? ir::Linkage::weak : ir::Linkage::external;
 }
 
+bool has_body(const View& view, const OpInfo& op) {
+  const std::optional<mlir::Block> entry = view.entry_of(op.region(0));
+  return entry && view.text[*entry].first;
+}
+
 void define_function(Context& context, const OpInfo& op, ir::GlobalId id) {
   ir::Function* function = context.module.globals[id].function.get();
   require(op, function != nullptr && !function->is_defined(),
@@ -54,7 +59,7 @@ void define_variable(Context& context, const OpInfo& op, ir::GlobalId id) {
   ir::Value value = module.constants.zero(type);
   if (literal != nullptr) {
     value = Literals(view, module.layout, module.constants).constant(*literal, type);
-  } else if (view.entry_of(op.region(0))) {
+  } else if (has_body(view, op)) {
     value = BodyLowering(context, nullptr, nullptr).lower_initializer(op);
   }
   ir::Global& global = module.globals[id];
@@ -84,7 +89,8 @@ void define(Context& context, const OpInfo& op) {
   // A bare global is a declaration, which the 2020 dialect does not have.
   const bool is_blank_variable = code == Code::global && (view.version == Version::of_2020 ||
                                                           linkage != ir::Linkage::external);
-  if (!view.entry_of(op.region(0)) && !view.has(op, "initVal") && !is_blank_variable) return;
+  const bool has_value = code == Code::global && view.has(op, "initVal");
+  if (!has_body(view, op) && !has_value && !is_blank_variable) return;
   const ir::GlobalId id = context.symbols.global(view.name_attribute(op, "sym_name"));
   context.module.globals[id].linkage = linkage;
   context.module.globals[id].location = op.location;
