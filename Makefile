@@ -75,6 +75,7 @@ bench: $(TARGETS:%=bench-on-%)
 bench-on-%: packages-demo-test all $(foreach set,$(BENCH_SETS),$(CORPUS)/%/$(set).built)
 	tools/corpus/compare $(addprefix $(CORPUS)/$*/,$(BENCH_SETS)) --target $* \
 	    --wavekiln $(WAVEKILN) --every $(EVERY)
+	tools/corpus/run-kernels $(CORPUS)/$* --target $* --wavekiln $(WAVEKILN)
 
 fortran: packages-test-fortran all
 	tools/fortran/run-gcc-tests $(CORPUS) --wavekiln $(WAVEKILN) --every $(EVERY) \

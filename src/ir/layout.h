@@ -36,6 +36,18 @@ class Layout {
   uint64_t member_offset(Type type, uint64_t index) const;
   bool is_packed(Type structure) const;
 
+  // Calls `visit(type, byte offset)` for each scalar or vector inside `type`.
+  template <class Visitor>
+  void for_each_leaf(Type type, uint64_t offset, const Visitor& visit) const {
+    if (!type.is_aggregate()) {
+      if (!type.is_void()) visit(type, offset);
+      return;
+    }
+    for (uint64_t i = 0, end = alloc_size(type) == 0 ? 0 : member_count(type); i < end; ++i) {
+      for_each_leaf(member(type, i), offset + member_offset(type, i), visit);
+    }
+  }
+
   unsigned pointer_bits(AddressSpace space) const;
   unsigned index_bits(AddressSpace space) const;
   AddressSpace stack_space() const;

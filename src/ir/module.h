@@ -108,6 +108,15 @@ struct Global {
   Value initializer;  // In Module::constants; none for a declaration.
   bool is_constant = false;
   bool externally_initialized = false;
+
+  // Whether it may be left out if nothing in the module names it.
+  bool is_discardable() const {
+    if (is_used || (function && function->signature.convention > CallingConvention::cold &&
+                    function->signature.convention != CallingConvention::amdgpu_gfx))
+      return false;
+    return linkage == Linkage::internal || linkage == Linkage::available_externally ||
+           (function && linkage == Linkage::linkonce);
+  }
 };
 
 struct InlineAsm {

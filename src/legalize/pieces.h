@@ -26,16 +26,9 @@ class PieceLayout {
   uint64_t count(ir::Type type) const;  // Saturates just above kMaxPieces.
   uint64_t first_of_member(ir::Type aggregate, uint64_t member) const;
 
-  // Calls `visit(type, byte offset)` for each scalar or vector inside `type`.
   template <class Visitor>
   void for_each_leaf(ir::Type type, uint64_t offset, const Visitor& visit) const {
-    if (!type.is_aggregate()) {
-      if (!type.is_void()) visit(type, offset);
-      return;
-    }
-    for (uint64_t i = 0, end = count(type) == 0 ? 0 : layout_.member_count(type); i < end; ++i) {
-      for_each_leaf(layout_.member(type, i), offset + layout_.member_offset(type, i), visit);
-    }
+    layout_.for_each_leaf(type, offset, visit);
   }
 
   // A scalar or a vector as it lies in memory. Junk follows its last bit.

@@ -21,6 +21,10 @@ struct Placement {
   uint32_t hidden_arguments_offset = 0;
 };
 
+uint64_t local_alignment(const ir::Module& module, ir::GlobalId variable);
+// The most aligned go first, which leaves the least padding. Those of no size go last: they all
+// stand for the dynamic LDS. Fails if one has an initializer.
+void sort_local_variables(const ir::Module& module, std::vector<ir::GlobalId>& variables);
 // Puts them after those that `placement` has already.
 void add_local_variables(const ir::Module& module, std::vector<ir::GlobalId> variables,
                          Placement& placement);

@@ -94,7 +94,7 @@ bool AllocaCells::add_access(const Place& place, Type type) {
   }
   bool is_plain = true;
   for_each_offset(place, size, [&](uint64_t start) {
-    for_each_leaf(type, start, [&](Type leaf, uint64_t offset) {
+    layout_.for_each_leaf(type, start, [&](Type leaf, uint64_t offset) {
       const auto bytes = static_cast<uint32_t>(layout_.store_size(leaf));
       is_plain &=
           !leaf.is_pointer() || (!leaf.is_vector() && layout_.is_integral(leaf.address_space()));

@@ -44,14 +44,6 @@ class AllocaCells {
       visit(at);
   }
 
-  // Calls `visit(type, offset)` for each scalar or vector inside `type`.
-  template <class Visitor>
-  void for_each_leaf(ir::Type type, uint64_t offset, const Visitor& visit) const {
-    if (!type.is_aggregate()) return visit(type, offset);
-    for (uint64_t i = 0; i < layout_.member_count(type); ++i)
-      for_each_leaf(layout_.member(type, i), offset + layout_.member_offset(type, i), visit);
-  }
-
  private:
   // The start or end of an access. At a start, it has the access's type and size.
   struct Cut {

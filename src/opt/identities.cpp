@@ -4,6 +4,7 @@
 #include <cstring>
 #include <ranges>
 
+#include "ir/builder.h"
 #include "ir/fold.h"
 
 namespace wk::opt {
@@ -15,6 +16,7 @@ using ir::Value;
 
 // How far an extraction looks back through insertions.
 constexpr unsigned kMaxInsertions = 32;
+constexpr unsigned kMaxPointerSteps = 4;
 
 class Identities {
  public:
@@ -56,7 +58,7 @@ class Identities {
       case Op::ptr_add: return offset_pointer(a, b);
       case Op::extractvalue: return member(a, body_.imm(v_));
       case Op::extractelement: return is_number(b) ? member(a, body_.imm(b)) : Value{};
-      case Op::load: return load_constant(a);
+      case Op::load: return body_.op(a) == Op::select ? load_both(a) : load_constant(a);
       default: return {};
     }
   }
@@ -110,6 +112,15 @@ class Identities {
   // A constant index becomes a count of bytes, and takes in the one before it.
   Value offset_pointer(Value base, Value index) {
     if (!is_number(index)) return {};
+    if (body_.imm(v_) == 1 && body_.op(base) == Op::select && chooses_alloca(base)) {
+      // Moving the offset inside lets the loads behind it read both sides.
+      ir::Builder builder(body_);
+      builder.move_before(v_);
+      const auto side = [&](unsigned i) {
+        return builder.emit(Op::ptr_add, type_, {body_.operand(base, i), index}, 1);
+      };
+      return builder.emit(Op::select, type_, {body_.operand(base, 0), side(1), side(2)});
+    }
     uint64_t bytes = sign_extend(body_.imm(index), body_.type(index).width()) * body_.imm(v_);
     if (body_.op(base) == Op::ptr_add && is_number(body_.operand(base, 1))) {
       bytes += body_.imm(body_.operand(base, 1));
@@ -138,13 +149,70 @@ class Identities {
     return {};
   }
 
-  Value load_constant(Value pointer) {
+  struct Place {
+    Value object;
     uint64_t offset = 0;
-    if (body_.op(pointer) == Op::ptr_add && is_number(body_.operand(pointer, 1))) {
-      offset = body_.imm(body_.operand(pointer, 1));
-      pointer = body_.operand(pointer, 0);
+  };
+
+  Place place_of(Value pointer) const {
+    Place place{pointer};
+    for (unsigned step = 0; step < kMaxPointerSteps; ++step) {
+      const Op op = body_.op(place.object);
+      if (op == Op::ptr_add && is_number(body_.operand(place.object, 1))) {
+        place.offset += body_.imm(body_.operand(place.object, 1));
+      } else if (op != Op::addrspacecast) {
+        break;
+      }
+      place.object = body_.operand(place.object, 0);
     }
-    if (body_.op(pointer) == Op::addrspacecast) pointer = body_.operand(pointer, 0);
+    return place;
+  }
+
+  bool chooses_alloca(Value choice) const {
+    return std::ranges::any_of(body_.operands(choice).subspan(1),
+                               [&](Value x) { return body_.op(place_of(x).object) == Op::alloca; });
+  }
+
+  bool is_readable(Place place) const {
+    const Value object = place.object;
+    uint64_t room = 0;
+    if (body_.op(object) == Op::alloca && body_.is_constant(body_.operand(object, 0), 1))
+      room = body_.allocation(object).element_bytes;
+    if (body_.op(object) == Op::global_address &&
+        module_.globals[body_.global(object)].initializer) {
+      room = module_.layout.alloc_size(module_.globals[body_.global(object)].type);
+    }
+    return place.offset < room && module_.layout.store_size(type_) <= room - place.offset &&
+           place.offset % body_.access(v_).alignment() == 0;
+  }
+
+  // *(c ? p : q)  ->  c ? *p : *q, which frees the allocas that C++'s min and max take by
+  // reference.
+  Value load_both(Value choice) {
+    const std::span<const Value> operands = body_.operands(choice);
+    const std::array places{place_of(operands[1]), place_of(operands[2])};
+    const auto is_alloca = [&](Place place) { return body_.op(place.object) == Op::alloca; };
+    if (!body_.access(v_).is_simple() || !is_readable(places[0]) || !is_readable(places[1]) ||
+        !chooses_alloca(choice))
+      return {};
+    ir::Builder builder(body_);
+    builder.move_before(v_);
+    const auto load = [&](size_t side) {
+      // The access's alignment was promised only for the side that is chosen.
+      const Value object = places[side].object;
+      const unsigned known =
+          is_alloca(places[side])
+              ? body_.allocation(object).align_log2
+              : std::countr_zero(std::max(module_.globals[body_.global(object)].alignment, 1U));
+      ir::MemoryAccess access = body_.access(v_);
+      access.align_log2 = std::min<unsigned>(access.align_log2, known);
+      return builder.emit(Op::load, type_, {operands[1 + side]}, std::bit_cast<uint64_t>(access));
+    };
+    return builder.emit(Op::select, type_, {operands[0], load(0), load(1)});
+  }
+
+  Value load_constant(Value address) {
+    const auto [pointer, offset] = place_of(address);
     if (body_.op(pointer) != Op::global_address || !body_.access(v_).is_simple() ||
         type_.is_vector() || type_.is_aggregate() || type_.is_pointer() || type_.width() > 64) {
       return {};

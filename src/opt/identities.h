@@ -4,7 +4,7 @@
 
 namespace wk::opt {
 
-// An existing value or a constant that equals the instruction, or nothing. The instruction itself
+// A simpler value that equals the instruction, or nothing. The instruction itself
 // may be given simpler operands instead.
 ir::Value simpler_value(const ir::Module& module, ir::Body& body, ir::Value v);
 

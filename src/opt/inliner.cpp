@@ -17,7 +17,7 @@ using ir::Value;
 // In instructions. A call is dear on a GPU, and one that is given an alloca keeps it in memory.
 constexpr uint32_t kTinyCallee = 40;
 constexpr uint32_t kSmallCallee = 500;
-constexpr uint32_t kSmallCalleeOfAlloca = 1300;
+constexpr uint32_t kSmallCalleeOfAlloca = 3000;
 // Only callees without a limit of their own can grow a function exponentially; this ends that.
 constexpr uint32_t kLargestCaller = 1 << 20;
 
@@ -98,10 +98,7 @@ Inliner::Inliner(ir::Module& module) : module_(module), summaries_(module.global
 }
 
 bool Inliner::is_dead(GlobalId function) const {
-  const ir::Global& global = module_.globals[function];
-  return summaries_[function].uses == 0 && global.linkage == ir::Linkage::internal &&
-         !global.is_used && global.function &&
-         global.function->signature.convention <= ir::CallingConvention::cold;
+  return summaries_[function].uses == 0 && module_.globals[function].is_discardable();
 }
 
 // Also when the function has changed.
@@ -164,9 +161,7 @@ bool Inliner::is_worth_inlining(const ir::Body& caller, Value call) const {
                           &ir::Parameter::type)) {
     return false;
   }
-  if (global.function->flags.has(ir::FunctionFlag::always_inline) ||
-      (callee.uses == 1 && global.linkage == ir::Linkage::internal))
-    return true;
+  if (global.function->flags.has(ir::FunctionFlag::always_inline) || callee.uses == 1) return true;
   // LLVM's optimizer gives this convention to the functions whose calls it chose to keep.
   if (signature.convention == ir::CallingConvention::fast) return callee.size <= kTinyCallee;
   const bool takes_alloca = std::ranges::any_of(

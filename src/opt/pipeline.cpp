@@ -8,7 +8,7 @@ namespace wk::opt {
 namespace {
 
 // Each level of a loop nest, or of pointers that are kept in allocas, takes a round.
-constexpr int kMaxRounds = 6;
+constexpr int kMaxRounds = 12;
 
 struct Pass {
   std::string_view name;
@@ -35,13 +35,13 @@ void tidy(const ir::Module& module, ir::Function& function) {
 // What a function needs before it is judged for inlining.
 void reduce(const ir::Module& module, ir::Function& function) {
   tidy(module, function);
+  remove_dead_code(module, function);
   for (int round = 0;
        round < kMaxRounds && (promote_allocas(module, function) || unroll_loops(module, function));
        ++round) {
-    remove_dead_code(module, function);
     tidy(module, function);
+    remove_dead_code(module, function);
   }
-  remove_dead_code(module, function);
 }
 
 // What would be in the way if the function were inlined afterwards.

@@ -62,27 +62,35 @@ class Unroller {
   }
 
   std::optional<uint64_t> evaluate(Value v, const Bindings& bindings, unsigned depth = 0) const {
-    if (body_.op(v) == Op::constant) return body_.imm(v);
+    if (body_.op(v) == Op::constant && body_.type(v).is_integer()) return body_.imm(v);
     if (const auto bound = std::ranges::find(bindings, v, &Bindings::value_type::first);
         bound != bindings.end())
       return bound->second;
     const std::span<const Value> operands = body_.operands(v);
-    const auto is_small_integer = [&](Value x) {
-      return body_.type(x).is_integer() && !body_.type(x).is_vector() &&
-             body_.type(x).width() <= 64;
+    // An alloca stands for an address far from the others, so that pointers into it can count too.
+    if (body_.op(v) == Op::alloca) return (uint64_t{v.id} << 32) + (1U << 31);
+    const auto is_small_scalar = [&](Value x) {
+      const ir::Type type = body_.type(x);
+      return !type.is_vector() && (type.is_pointer() || (type.is_integer() && type.width() <= 64));
     };
     if (depth == kMaxDepth || operands.empty() || operands.size() > 2 ||
-        !traits(body_.op(v)).has(ir::Trait::pure) || !is_small_integer(v) ||
-        !is_small_integer(operands[0])) {
+        !traits(body_.op(v)).has(ir::Trait::pure) || !is_small_scalar(v) ||
+        !is_small_scalar(operands[0]))
       return std::nullopt;
-    }
     std::array<uint64_t, 2> bits{};
     for (size_t i = 0; i < operands.size(); ++i) {
       const std::optional<uint64_t> operand = evaluate(operands[i], bindings, depth + 1);
       if (!operand) return std::nullopt;
       bits[i] = *operand;
     }
-    return ir::fold_scalar(body_.op(v), body_.type(v), body_.type(operands[0]),
+    const ir::Type from = body_.type(operands[0]);
+    if (body_.op(v) == Op::ptr_add)
+      return bits[0] + sign_extend(bits[1], body_.type(operands[1]).width()) * body_.imm(v);
+    if (body_.op(v) == Op::addrspacecast) return bits[0];
+    if (body_.type(v).is_pointer() ||
+        (from.is_pointer() && (body_.op(v) != Op::icmp || (bits[0] ^ bits[1]) >> 32 != 0)))
+      return std::nullopt;
+    return ir::fold_scalar(body_.op(v), body_.type(v), from.is_pointer() ? ir::kI64 : from,
                            {bits.data(), operands.size()}, body_.imm(v));
   }
 
@@ -91,10 +99,8 @@ class Unroller {
     constexpr size_t kMaxCounters = 8;
     Bindings bindings;
     legalize::for_each_phi(body_, plan.blocks[0], [&](Value phi) {
-      const Value start = input(phi, plan.entry);
-      if (body_.op(start) == Op::constant && body_.type(phi).is_integer() &&
-          bindings.size() < kMaxCounters)
-        bindings.emplace_back(phi, body_.imm(start));
+      const std::optional<uint64_t> start = evaluate(input(phi, plan.entry), {});
+      if (start && bindings.size() < kMaxCounters) bindings.emplace_back(phi, *start);
     });
     Bindings next;
     for (unsigned trips = 1; trips <= limit; ++trips) {

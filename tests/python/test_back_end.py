@@ -185,3 +185,29 @@ def test_threads_do_not_change_the_bytes(work):
     for threads in (1, 4):
         work.wavekiln("compile", module, "--target", "gfx1100", "-j", threads, "-o", f"{threads}.hsaco")
     assert (work.folder / "1.hsaco").read_bytes() == (work.folder / "4.hsaco").read_bytes()
+
+
+@both_waves
+def test_functions_of_unrelated_kernels_share_the_lds(work, target):
+    def user(name, words):
+        return f"""
+            @{name}.tile = internal addrspace(3) global [{words} x i32] poison
+            define internal i32 @{name}(i32 %id, i32 %x) noinline {{
+              %at = getelementptr i32, ptr addrspace(3) @{name}.tile, i32 %id
+              %old = atomicrmw xchg ptr addrspace(3) %at, i32 %x monotonic
+              ret i32 %old
+            }}"""
+
+    extra = user("first", 12000) + user("second", 12000) + user("common", 100)
+    extra += """
+        define amdgpu_kernel void @other() {
+          call i32 @second(i32 0, i32 0)
+          call i32 @common(i32 0, i32 0)
+          ret void
+        }"""
+    body = """call i32 @first(i32 %id, i32 %id)
+          call i32 @common(i32 %id, i32 1000)
+          %a = call i32 @first(i32 %id, i32 0)
+          %b = call i32 @common(i32 %id, i32 0)
+          %result = add i32 %a, %b"""
+    np.testing.assert_array_equal(per_lane(work, target, body, extra), IDS + 1000)

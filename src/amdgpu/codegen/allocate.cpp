@@ -203,7 +203,7 @@ class Round {
         (first & (web.alignment - 1)) != web.phase)
       return false;
     for (unsigned slot = 0; slot < web.size; ++slot) {
-      for (uint32_t i = intervals_.lists[web.first_list + slot]; i != kNoRange;
+      for (uint32_t i = intervals_.lists[web.first_list + slot].first; i != kNoRange;
            i = intervals_.ranges[i].next) {
         if (!file.is_free(first + slot, intervals_.ranges[i].start, intervals_.ranges[i].end))
           return false;
@@ -220,7 +220,7 @@ class Round {
       const bool is_vcc = web.bank == Bank::scalar && first >= isa::kVcc;
       return (is_vcc || first + web.size <= static_cast<int>(limit)) && fits(file, number, first);
     };
-    const uint32_t list = intervals_.lists[web.first_list];
+    const uint32_t list = intervals_.lists[web.first_list].first;
     const Range probe = list != kNoRange ? intervals_.ranges[list] : Range{};
     if (uses_preferences) {
       if (choice.named >= 0 && is_good(choice.named)) return choice.named;

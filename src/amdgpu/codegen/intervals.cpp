@@ -24,6 +24,16 @@ bool clobbers_early(const Instruction& instruction, const Target& target) {
   return target.has(Feature::xnack) && info(instruction.op).format == isa::Format::smem;
 }
 
+// Makes `a` the list that starts first, and gives its last range that starts no later than `b`.
+uint32_t start_of_overlap(std::span<const Range> ranges, RangeList& a, RangeList& b) {
+  if (ranges[b.first].start < ranges[a.first].start) std::swap(a, b);
+  const uint32_t point = ranges[b.first].start;
+  uint32_t at = a.cursor != kNoRange && ranges[a.cursor].start <= point ? a.cursor : a.first;
+  while (ranges[at].next != kNoRange && ranges[ranges[at].next].start <= point)
+    at = ranges[at].next;
+  return at;
+}
+
 class Builder {
  public:
   Builder(Intervals& result, const MachineFunction& function, const Liveness& liveness,
@@ -64,7 +74,7 @@ class Builder {
 
   void close(uint32_t temp, uint32_t start, uint32_t value) {
     const uint32_t end = std::exchange(ends_[temp], 0);
-    uint32_t& list = result_.lists[temp];
+    uint32_t& list = result_.lists[temp].first;
     if (list != kNoRange && result_.ranges[list].start <= end &&
         result_.ranges[list].value == value) {
       result_.ranges[list].start = start;
@@ -152,13 +162,16 @@ std::vector<uint32_t> find_values(const MachineFunction& function, const Livenes
 Intervals::Intervals(const MachineFunction& function, const Liveness& liveness,
                      const Target& target)
     : point_count(function.instructions.size() + function.blocks.size() + 1),
-      lists(function.temps.size(), kNoRange) {
+      lists(function.temps.size()) {
   ranges.reserve(2 * function.instructions.size());
   Builder builder(*this, function, liveness, target);
   for (size_t block = function.blocks.size(); block-- > 0;) builder.add_block(block);
 }
 
-bool Intervals::interfere(uint32_t list, uint32_t other) const {
+bool Intervals::interfere(RangeList first, RangeList second) const {
+  if (first.first == kNoRange || second.first == kNoRange) return false;
+  uint32_t list = start_of_overlap(ranges, first, second);
+  uint32_t other = second.first;
   while (list != kNoRange && other != kNoRange) {
     const Range& a = ranges[list];
     const Range& b = ranges[other];
@@ -172,24 +185,27 @@ bool Intervals::interfere(uint32_t list, uint32_t other) const {
   return false;
 }
 
-uint32_t Intervals::merge(uint32_t list, uint32_t other) {
-  uint32_t first = kNoRange;
-  Range* last = nullptr;
+RangeList Intervals::merge(RangeList a, RangeList b) {
+  if (a.first == kNoRange || b.first == kNoRange) return a.first == kNoRange ? b : a;
+  a.cursor = start_of_overlap(ranges, a, b);
+  Range* last = &ranges[a.cursor];
+  uint32_t list = last->next;
+  uint32_t other = b.first;
   while (list != kNoRange || other != kNoRange) {
     if (list == kNoRange || (other != kNoRange && ranges[other].start < ranges[list].start))
       std::swap(list, other);
     const uint32_t index = std::exchange(list, ranges[list].next);
     Range& range = ranges[index];
-    if (last != nullptr && range.start <= last->end && range.value == last->value) {
+    if (range.start <= last->end && range.value == last->value) {
       last->end = std::max(last->end, range.end);
       last->next = kNoRange;
       continue;
     }
-    (last != nullptr ? last->next : first) = index;
+    last->next = index;
     last = &range;
     if (other == kNoRange) break;
   }
-  return first;
+  return a;
 }
 
 }  // namespace wk::amdgpu

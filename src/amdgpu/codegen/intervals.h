@@ -17,6 +17,12 @@ struct Range {
   uint32_t next;  // Lists are in order and do not overlap.
 };
 
+struct RangeList {
+  uint32_t first = kNoRange;
+  // Where the last merge began. Copies are joined in program order, so the next begins near there.
+  uint32_t cursor = kNoRange;
+};
+
 struct FixedRange {
   Operand named;
   uint32_t start;
@@ -26,12 +32,12 @@ struct FixedRange {
 struct Intervals {
   Intervals(const MachineFunction& function, const Liveness& liveness, const Target& target);
 
-  bool interfere(uint32_t list, uint32_t other) const;
-  uint32_t merge(uint32_t list, uint32_t other);  // They do not interfere.
+  bool interfere(RangeList a, RangeList b) const;
+  RangeList merge(RangeList a, RangeList b);  // They do not interfere.
 
   uint32_t point_count;
   std::vector<Range> ranges;
-  std::vector<uint32_t> lists;  // The first range of each temporary.
+  std::vector<RangeList> lists;  // By temporary.
   std::vector<FixedRange> fixed;
   struct Call {
     uint32_t point;  // Just after it.

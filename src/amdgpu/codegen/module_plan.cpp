@@ -15,10 +15,7 @@ bool is_local(const ir::Global& global) {
 bool is_root(const ir::Global& global) {
   const bool is_defined =
       global.function ? global.function->is_defined() : static_cast<bool>(global.initializer);
-  if (!is_defined || is_local(global) || global.linkage == ir::Linkage::available_externally)
-    return false;
-  return global.is_used || global.linkage != ir::Linkage::internal ||
-         (global.function && is_entry_point(*global.function));
+  return is_defined && !is_local(global) && !global.is_discardable();
 }
 
 void sort_and_deduplicate(std::vector<GlobalId>& ids) {
@@ -33,6 +30,10 @@ ModulePlan::ModulePlan(const ir::Module& module, const Target& target)
       target_(target),
       nodes_(module.globals.size()),
       scanned_constants_(module.constants.value_count()) {
+  for (const ir::InlineAsm& assembly : module.inline_asm) {
+    assembly_names_registers_ |= assembly.constraints.find("{v") != std::string::npos ||
+                                 assembly.constraints.find("{s") != std::string::npos;
+  }
   for (GlobalId id{0}; id.id < module.globals.size(); ++id.id) {
     if (is_root(module.globals[id])) mark_live(id);
   }
@@ -51,14 +52,8 @@ ModulePlan::ModulePlan(const ir::Module& module, const Target& target)
     nodes_[id].symbol = emitted_.size();
     emitted_.push_back(id);
   }
-  sort_and_deduplicate(shared_variables_);
   propagate_to_callers();
-  if (std::ranges::none_of(shared_variables_, [&](GlobalId id) { return size(id) == 0; })) return;
-  for (const GlobalId id : emitted_) {
-    if (nodes_[id].reaches_shared_lds)
-      shared_dynamic_address_ =
-          std::max(shared_dynamic_address_, place_static_variables(id).local_bytes);
-  }
+  if (!shared_variables_.empty()) place_shared_variables();
 }
 
 void ModulePlan::mark_live(GlobalId global) {
@@ -125,9 +120,8 @@ void ModulePlan::scan_function(GlobalId id) {
   sort_and_deduplicate(node.callees);
   for (const GlobalId callee : node.callees) nodes_[callee].callers.push_back(id);
   node.inputs = node.has_unknown_calls ? kAllFunctionInputs : node.inputs & kAllFunctionInputs;
-  node.reaches_shared_lds = node.has_unknown_calls;
+
   if (!is_entry_point(function) && !node.local_variables.empty()) {
-    node.reaches_shared_lds = true;
     shared_variables_.insert(shared_variables_.end(), node.local_variables.begin(),
                              node.local_variables.end());
   }
@@ -140,55 +134,12 @@ void ModulePlan::propagate_to_callers() {
     work_.pop_back();
     for (const GlobalId id : callee.callers) {
       Node& caller = nodes_[id];
-      if (caller.inputs.has_all(callee.inputs) &&
-          caller.reaches_shared_lds >= callee.reaches_shared_lds)
-        continue;
+      if (caller.inputs.has_all(callee.inputs)) continue;
       caller.inputs |= callee.inputs;
-      caller.reaches_shared_lds |= callee.reaches_shared_lds;
+
       work_.push_back(id);
     }
   }
-}
-
-legalize::Placement ModulePlan::place_static_variables(GlobalId id) const {
-  legalize::Placement placement;
-  std::vector<GlobalId> own = nodes_[id].local_variables;
-  if (nodes_[id].reaches_shared_lds) {
-    legalize::add_local_variables(module_, shared_variables_, placement);
-    std::erase_if(own, [&](GlobalId variable) {
-      return std::ranges::binary_search(shared_variables_, variable.id, {}, &GlobalId::id);
-    });
-  }
-  legalize::add_local_variables(module_, own, placement);
-  return placement;
-}
-
-legalize::Placement ModulePlan::place(GlobalId id) const {
-  const ir::Global& owner = module_.globals[id];
-
-  legalize::Placement placement = place_static_variables(id);
-  if (nodes_[id].reaches_shared_lds)
-    placement.local_bytes = std::max(placement.local_bytes, shared_dynamic_address_);
-  for (auto& [variable, address] : placement.local_variables) {
-    if (size(variable) == 0) address = placement.local_bytes;
-  }
-
-  if (const uint32_t limit = target_.processor().max_lds_bytes; placement.local_bytes > limit) {
-    const GlobalId largest =
-        std::ranges::max(placement.local_variables, {}, [&](const auto& entry) {
-          return size(entry.global);
-        }).global;
-    Error error(Error::Kind::input, owner.location,
-                fmt::format("'{}' needs {} bytes of LDS, but {} has {}", owner.name,
-                            placement.local_bytes, target_.name(), limit));
-    error.notes.push_back({module_.globals[largest].location,
-                           fmt::format("shrinking '{}' ({} bytes) would help most",
-                                       module_.globals[largest].name, size(largest))});
-    throw error;
-  }
-  if (owner.function->is_kernel())
-    legalize::place_arguments(module_.layout, *owner.function, placement);
-  return placement;
 }
 
 }  // namespace wk::amdgpu

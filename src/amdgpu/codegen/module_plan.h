@@ -27,7 +27,8 @@ class ModulePlan {
   // first and saves no register; its callers keep their values out of those that it changes.
   bool is_private_leaf(ir::GlobalId function) const {
     const Node& node = nodes_[function];
-    return module_.globals[function].linkage == ir::Linkage::internal &&
+    return !assembly_names_registers_ &&
+           module_.globals[function].linkage == ir::Linkage::internal &&
            !module_.globals[function].is_used && !node.is_address_taken &&
            !node.has_unknown_calls && node.callees.empty() && !node.callers.empty();
   }
@@ -39,11 +40,16 @@ class ModulePlan {
   legalize::Placement place(ir::GlobalId function) const;
 
  private:
+  static constexpr uint32_t kNoAddress = ~uint32_t{0};
+
   struct Node {
     bool is_live = false;
     bool is_address_taken = false;
     bool has_unknown_calls = false;
-    bool reaches_shared_lds = false;
+    uint32_t shared_address =
+        kNoAddress;                // Of LDS that a function uses; it is the same in every kernel.
+    uint32_t shared_bytes = 0;     // Where such variables end, of those that a function can reach.
+    uint32_t dynamic_address = 0;  // If one of them is the dynamic LDS.
     Inputs inputs;
     uint32_t symbol = kNoSymbol;
     std::vector<ir::GlobalId> callees;
@@ -56,6 +62,8 @@ class ModulePlan {
   void scan_initializer(ir::Value initializer);
   void take_address(ir::GlobalId global);
   void propagate_to_callers();
+
+  void place_shared_variables();
   uint64_t size(ir::GlobalId variable) const {
     return module_.layout.alloc_size(module_.globals[variable].type);
   }
@@ -67,10 +75,9 @@ class ModulePlan {
   std::vector<ir::GlobalId> work_;
   std::vector<ir::GlobalId> emitted_;
   std::vector<ir::GlobalId> address_taken_;
-  std::vector<ir::GlobalId>
-      shared_variables_;                 // LDS that functions use has one address everywhere.
-  uint32_t shared_dynamic_address_ = 0;  // Likewise, if a function uses the dynamic LDS.
+  std::vector<ir::GlobalId> shared_variables_;
   std::vector<bool> scanned_constants_;
+  bool assembly_names_registers_ = false;  // Such code may count on the standard convention.
 };
 
 }  // namespace wk::amdgpu

@@ -12,6 +12,9 @@ namespace wk::amdgpu {
 using IrOp = ir::Op;
 using legalize::for_each_phi;
 
+// Each has a mask that is live all the way to it, so the cost is this number times the blocks.
+constexpr size_t kMaxWaitingBlocks = 2048;
+
 Selector::Entry Selector::choose_entry(BlockId block, bool takes_all_lanes) const {
   const Value first = body_.first(block);
   const bool only_ends =
@@ -48,8 +51,13 @@ void Selector::plan_blocks() {
   phi_inputs_ = Groups<PhiInput>(body_.block_count(), phi_inputs);
 
   uint32_t label = 0;
+  size_t waiting_blocks = 0;
   for (const BlockId block : loops.order()) {
     BlockPlan& plan = plans_[block];
+    waiting_blocks += anchored_[block.id].size() - (in_.uniformity.is_deferred(block) ? 1 : 0);
+    if (waiting_blocks > kMaxWaitingBlocks)
+      fail(body_.location(body_.terminator(block)),
+           "divergent branches nest more than {} deep here", kMaxWaitingBlocks);
     if (plan.entry == Entry::gathered) {
       const std::span<const BlockId> sources = in_.cfg.predecessors(block);
       if (sources.size() == 1 && sources[0] == loops.anchor(block) &&

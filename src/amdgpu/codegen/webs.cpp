@@ -23,7 +23,7 @@ Webs::Webs(const MachineFunction& function, Intervals& intervals, const Target& 
   coalesce_copies(function);
   for (uint32_t temp = 0; temp < webs_.size(); ++temp) {
     if (find(temp).web == temp &&
-        (webs_[temp].size > 1 || intervals.lists[webs_[temp].first_list] != kNoRange)) {
+        (webs_[temp].size > 1 || intervals.lists[webs_[temp].first_list].first != kNoRange)) {
       roots_.push_back(temp);
     }
   }
@@ -98,7 +98,7 @@ void Webs::try_to_join(uint32_t temp, uint32_t other) {
       (first.phase + shift - second.phase) % std::min(first.alignment, second.alignment) != 0) {
     return;
   }
-  std::vector<uint32_t>& lists = intervals_.lists;
+  std::vector<RangeList>& lists = intervals_.lists;
   const int shared = std::min<int>(second.size, first.size - shift);
   for (int slot = 0; slot < shared; ++slot) {
     if (intervals_.interfere(lists[first.first_list + shift + slot],
@@ -108,12 +108,12 @@ void Webs::try_to_join(uint32_t temp, uint32_t other) {
 
   if (size > first.size) {
     const uint32_t old = std::exchange(first.first_list, lists.size());
-    lists.resize(lists.size() + size, kNoRange);
+    lists.resize(lists.size() + size);
     std::copy_n(&lists[old], first.size, &lists[first.first_list]);
     first.size = size;
   }
   for (int slot = 0; slot < second.size; ++slot) {
-    uint32_t& list = lists[first.first_list + shift + slot];
+    RangeList& list = lists[first.first_list + shift + slot];
     list = intervals_.merge(list, lists[second.first_list + slot]);
   }
   if (second.alignment > first.alignment) {

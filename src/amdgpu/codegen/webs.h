@@ -36,7 +36,7 @@ class Webs {
   template <class Visitor>
   void for_each_range(uint32_t web, Visitor visit) const {
     for (unsigned slot = 0; slot < webs_[web].size; ++slot) {
-      for (uint32_t i = intervals_.lists[webs_[web].first_list + slot]; i != kNoRange;
+      for (uint32_t i = intervals_.lists[webs_[web].first_list + slot].first; i != kNoRange;
            i = intervals_.ranges[i].next) {
         visit(slot, intervals_.ranges[i]);
       }
