@@ -4,8 +4,26 @@ import numpy as np
 import pytest
 
 LANES = 200
-TARGETS = ["gfx600", "gfx700", "gfx803", "gfx900", "gfx90a", "gfx942", "gfx1010", "gfx1100", "gfx1201"]
-TYPES = {"i8": "u1", "i16": "u2", "i32": "u4", "i64": "u8", "half": "f2", "float": "f4", "double": "f8"}
+TARGETS = [
+    "gfx600",
+    "gfx700",
+    "gfx803",
+    "gfx900",
+    "gfx90a",
+    "gfx942",
+    "gfx1010",
+    "gfx1100",
+    "gfx1201",
+]
+TYPES = {
+    "i8": "u1",
+    "i16": "u2",
+    "i32": "u4",
+    "i64": "u8",
+    "half": "f2",
+    "float": "f4",
+    "double": "f8",
+}
 
 
 def signed(x):
@@ -45,29 +63,49 @@ FLOAT_STEPS = {
 def kernel(cases, kind, space):
     """Case i works on cell 2i + 1, whose neighbours must not change."""
     size = np.dtype(TYPES[kind]).itemsize * (2 * len(cases) + 1)
-    copy = "call void @llvm.memcpy.p{0}.p{1}.i32(ptr addrspace({0}) {2}, ptr addrspace({1}) {3}, i32 %n, i1 0)"
-    barrier = 'fence syncscope("workgroup") release\ncall void @llvm.amdgcn.s.barrier()\nfence syncscope("workgroup") acquire'
+    copy = "call void @llvm.memcpy.p{0}.p{1}.i32"
+    copy += "(ptr addrspace({0}) {2}, ptr addrspace({1}) {3}, i32 %n, i1 0)"
+    fence = 'fence syncscope("workgroup") acq_rel'
+    barrier = f"{fence}\ncall void @llvm.amdgcn.s.barrier()\n{fence}"
     home, cells = (3, "@lds") if "local" in space else (1, "%cells")
     pointer = 0 if "flat" in space else home
-    lines = ["%id = call i32 @llvm.amdgcn.workitem.id.x()", "%first = icmp eq i32 %id, 0", f"%n = select i1 %first, i32 {size}, i32 0"]
+    lines = [
+        "%id = call i32 @llvm.amdgcn.workitem.id.x()",
+        "%first = icmp eq i32 %id, 0",
+        f"%n = select i1 %first, i32 {size}, i32 0",
+    ]
     if home == 3:
         lines += [copy.format(3, 1, "@lds", "%cells"), barrier]
-    lines.append(f"%base = {'bitcast' if pointer == home else 'addrspacecast'} ptr addrspace({home}) {cells} to ptr addrspace({pointer})")
+    lines.append(
+        f"%base = {'bitcast' if pointer == home else 'addrspacecast'}"
+        f" ptr addrspace({home}) {cells} to ptr addrspace({pointer})"
+    )
     for i, (op, _) in enumerate(cases):
         at, order = f"ptr addrspace({pointer}) %p{i}", 'syncscope("agent") monotonic'
-        lines.append(f"%p{i} = getelementptr inbounds {kind}, ptr addrspace({pointer}) %base, i32 {2 * i + 1}")
+        lines.append(
+            f"%p{i} = getelementptr inbounds {kind},"
+            f" ptr addrspace({pointer}) %base, i32 {2 * i + 1}"
+        )
         if op == "cmpxchg":
             lines.append(f"%c{i} = cmpxchg {at}, {kind} 0, {kind} %x {order} monotonic")
             lines.append(f"%o{i} = extractvalue {{{kind}, i1}} %c{i}, 0")
         else:
-            lines.append(f"%o{i} = atomicrmw {op} {at}, {kind} %x {order}, !amdgpu.no.fine.grained.memory !{{}}")
-        lines.append(f"%q{i} = getelementptr [{LANES} x {kind}], ptr addrspace(1) %olds, i32 {i}, i32 %id")
+            lines.append(
+                f"%o{i} = atomicrmw {op} {at}, {kind} %x {order},"
+                " !amdgpu.no.fine.grained.memory !{}"
+            )
+        lines.append(
+            f"%q{i} = getelementptr [{LANES} x {kind}], ptr addrspace(1) %olds, i32 {i}, i32 %id"
+        )
         lines.append(f"store {kind} %o{i}, ptr addrspace(1) %q{i}")
     if home == 3:
         lines += [barrier, copy.format(1, 3, "%cells", "@lds")]
     return "\n".join(
         [f"@lds = addrspace(3) global [{size} x i8] poison, align 8"]
-        + [f"define amdgpu_kernel void @k(ptr addrspace(1) %cells, ptr addrspace(1) %olds, {kind} %x) {{"]
+        + [
+            f"define amdgpu_kernel void @k(ptr addrspace(1) %cells,"
+            f" ptr addrspace(1) %olds, {kind} %x) {{"
+        ]
         + [*lines, "ret void", "}"]
     )
 
@@ -88,7 +126,8 @@ def test_every_operation_under_contention(work, target, space):
         cells[1::2] = np.array([start for _, start in cases]).astype(code)
         olds = np.zeros((len(cases), LANES), code)
         got_cells, got_olds = work.run(
-            kernel(cases, kind, space), cells, olds, f"hex:{x.tobytes().hex()}", grid=LANES, device="sim",
+            kernel(cases, kind, space), cells, olds, f"hex:{x.tobytes().hex()}",
+            grid=LANES, device="sim",
             options=["--target", target, "--block", LANES, "--verify"],
         )  # fmt: skip
         for i, op in enumerate(steps):

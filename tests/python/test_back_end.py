@@ -6,7 +6,9 @@ import pytest
 from harness import PROJECT, WAVEKILN
 
 both_waves = pytest.mark.parametrize("target", ["gfx942", "gfx1100"])
-generations = pytest.mark.parametrize("target", ["gfx700", "gfx803", "gfx900", "gfx942", "gfx1030", "gfx1201"])
+generations = pytest.mark.parametrize(
+    "target", ["gfx700", "gfx803", "gfx900", "gfx942", "gfx1030", "gfx1201"]
+)
 LANES = 100
 IDS = np.arange(LANES, dtype=np.int32)
 
@@ -124,7 +126,8 @@ def test_dynamic_allocas_of_a_size_that_differs_by_lane(work, target):
 @generations
 def test_arguments_and_results_beyond_the_registers(work, target):
     function = """
-        define <40 x i32> @twice(<20 x i32> inreg %u, <40 x i32> %v, ptr addrspace(5) byval(i32) %p) noinline {
+        define <40 x i32> @twice(<20 x i32> inreg %u, <40 x i32> %v,
+                                 ptr addrspace(5) byval(i32) %p) noinline {
           %x = load i32, ptr addrspace(5) %p
           store i32 0, ptr addrspace(5) %p
           %y = extractelement <20 x i32> %u, i32 19
@@ -136,7 +139,8 @@ def test_arguments_and_results_beyond_the_registers(work, target):
     body = """%p = alloca i32, addrspace(5)
           store i32 5, ptr addrspace(5) %p
           %v = insertelement <40 x i32> zeroinitializer, i32 %id, i32 39
-          %r = call <40 x i32> @twice(<20 x i32> inreg splat (i32 1), <40 x i32> %v, ptr addrspace(5) byval(i32) %p)
+          %r = call <40 x i32> @twice(<20 x i32> inreg splat (i32 1), <40 x i32> %v,
+                                      ptr addrspace(5) byval(i32) %p)
           %total = call i32 @llvm.vector.reduce.add.v40i32(<40 x i32> %r)
           %own = load i32, ptr addrspace(5) %p
           %result = add i32 %total, %own"""
@@ -158,13 +162,20 @@ def test_both_register_files_spill_beyond_an_offsets_reach(work, target):
     np.testing.assert_array_equal(got, sum(i * (IDS ^ i) for i in range(count)))
     report = work.wavekiln("compile", "module.ll", "--target", target, "--report", *limits).stdout
     figures = dict(zip(*map(str.split, report.splitlines())))
-    assert int(figures["VGPRs"]) <= 12 and int(figures["VGPR-spills"]) > 20 and int(figures["SGPR-spills"]) > 15
+    assert (
+        int(figures["VGPRs"]) <= 12
+        and int(figures["VGPR-spills"]) > 20
+        and int(figures["SGPR-spills"]) > 15
+    )
 
 
 @both_waves
 def test_a_branch_too_far_for_its_immediate(work, target):
     steps = 20000
-    chain = "".join(f"%x{i + 1} = {'xor' if i % 2 else 'mul'} i32 %x{i}, {100001 + 2 * i}\n" for i in range(steps))
+    chain = "".join(
+        f"%x{i + 1} = {'xor' if i % 2 else 'mul'} i32 %x{i}, {100001 + 2 * i}\n"
+        for i in range(steps)
+    )
     body = f"""%x0 = add i32 %id, 0
           %low = icmp ult i32 %id, 10
           br i1 %low, label %long, label %done
@@ -180,10 +191,15 @@ def test_a_branch_too_far_for_its_immediate(work, target):
 
 def test_threads_do_not_change_the_bytes(work):
     kernel = (PROJECT / "examples/matmul.ll").read_text()
-    others = "".join(f"define i32 @f{i}(i32 %x) {{\n%y = udiv i32 %x, {i + 3}\nret i32 %y\n}}\n" for i in range(50))
+    others = "".join(
+        f"define i32 @f{i}(i32 %x) {{\n%y = udiv i32 %x, {i + 3}\nret i32 %y\n}}\n"
+        for i in range(50)
+    )
     module = work.write("many.ll", kernel + others)
     for threads in (1, 4):
-        work.wavekiln("compile", module, "--target", "gfx1100", "-j", threads, "-o", f"{threads}.hsaco")
+        work.wavekiln(
+            "compile", module, "--target", "gfx1100", "-j", threads, "-o", f"{threads}.hsaco"
+        )
     assert (work.folder / "1.hsaco").read_bytes() == (work.folder / "4.hsaco").read_bytes()
 
 

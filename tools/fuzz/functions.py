@@ -15,7 +15,11 @@ def random_graph(rng: random.Random, size: int) -> list[list[int]]:
         successors = [min(block + rng.choice([1, 1, 1, 2]), size - 1)]
         for _ in range(rng.choice([0, 1, 1, 1, 1, 1, 3, 9])):
             backward = block > 0 and rng.random() < loopiness
-            successors.append(rng.randint(max(1, block - 4), block) if backward else min(block + rng.randint(1, 5), size - 1))
+            successors.append(
+                rng.randint(max(1, block - 4), block)
+                if backward
+                else min(block + rng.randint(1, 5), size - 1)
+            )
         graph.append(successors)
     return [*graph, []]
 
@@ -63,7 +67,9 @@ def body(code: Code, size: int, steps: int) -> Value:
     above = dominators(graph)
     divergence = rng.choice([0.0, 0.3, 0.7, 1.0])
     # The fuel, the digest, then variables: each block has a phi for each.
-    first = [code.number(I32, FUEL), code.number(I32, 0)] + [code.any_value() for _ in range(rng.randrange(5))]
+    first = [code.number(I32, FUEL), code.number(I32, 0)] + [
+        code.any_value() for _ in range(rng.randrange(5))
+    ]
     entry_values = code.values
     defined: list[list[Value]] = []
     outgoing: list[list[Value]] = []
@@ -87,14 +93,19 @@ def body(code: Code, size: int, steps: int) -> Value:
                 digest = code.mix(digest, x)
         defined.append(code.values[start:])
         updated = [
-            Value(x.type, code.operand(x.type).name) if rng.random() < 0.5 else x for x in variables[2:]
+            Value(x.type, code.operand(x.type).name) if rng.random() < 0.5 else x
+            for x in variables[2:]
         ]
         fuel = branch(code, block, successors, variables[0], divergence) if successors else digest
         outgoing.append([fuel, digest, *updated])
     for line, block, index, phi in phis:
-        edges = [source for source, successors in enumerate(graph) for to in successors if to == block]
+        edges = [
+            source for source, successors in enumerate(graph) for to in successors if to == block
+        ]
         inputs = ", ".join(f"[{outgoing[source][index].name}, %b{source}]" for source in edges)
-        code.lines[line] = f"  {phi.name} = " + (f"phi {phi.type} {inputs}" if edges else f"freeze {phi.type} zeroinitializer")
+        code.lines[line] = f"  {phi.name} = " + (
+            f"phi {phi.type} {inputs}" if edges else f"freeze {phi.type} zeroinitializer"
+        )
     return digest
 
 
@@ -111,8 +122,10 @@ def function(rng: random.Random, declarations: set[str], callees: list[Callee]) 
     lines = "\n".join(code.lines)
     inlining = rng.choice(["", "noinline", "noinline"])
     return (
-        f"define internal {callee.result} {callee.name}({header}) {inlining} {{\nb0:\n{lines}\n  ret {result}\n}}\n"
-        f"define internal {callee.result} {callee.name}.twin({header}) {{\n  ret {code.constant(callee.result)}\n}}\n"
+        f"define internal {callee.result} {callee.name}({header}) {inlining} {{"
+        f"\nb0:\n{lines}\n  ret {result}\n}}\n"
+        f"define internal {callee.result} {callee.name}.twin({header}) {{"
+        f"\n  ret {code.constant(callee.result)}\n}}\n"
     )
 
 
@@ -147,17 +160,21 @@ def module(seed: int, has_flat: bool) -> str:
             f"  call void @llvm.memcpy.p{space}.p1.i32(ptr addrspace({space}) align 16 {name},"
             f" ptr addrspace(1) align 16 %in, i32 {SLICE // 2}, i1 false)"
         )
-    for kind, name in list(code.pointers):
+    for pointer, name in list(code.pointers):
         if rng.random() < 0.3 and has_flat:
-            code.lines.append(f"  {name}.flat = addrspacecast {kind} {name} to ptr")
+            code.lines.append(f"  {name}.flat = addrspacecast {pointer} {name} to ptr")
             code.pointers.append(("ptr", f"{name}.flat"))
     code.values = [Value(I32, "%u"), Value(I32, "%id", False)]
     for offset in range(0, SLICE - 63, 64):
         kind, uniform = code.random_type(), rng.random() < 0.4
         kind = kind if kind.width % 8 == 0 else I32
-        at = code.name()
-        code.lines.append(f"  {at} = getelementptr i8, ptr addrspace(1) {'%ins' if uniform else '%in'}, i32 {offset}")
-        code.values.append(Value(kind, code.emit(kind, f"load {kind}, ptr addrspace(1) {at}, align 16").name, uniform))
+        at, base = code.name(), "%ins" if uniform else "%in"
+        code.lines.append(f"  {at} = getelementptr i8, ptr addrspace(1) {base}, i32 {offset}")
+        code.values.append(
+            Value(
+                kind, code.emit(kind, f"load {kind}, ptr addrspace(1) {at}, align 16").name, uniform
+            )
+        )
     digest = body(code, rng.choice([1, 3, 6, 10, 16]), rng.choice([2, 6, 15]))
     code.lines += [f"  store {digest}, ptr addrspace(1) %digest", "  ret void", "}"]
     attributes = f'attributes #0 = {{ "amdgpu-flat-work-group-size"="1,{GROUP}" }}\n'

@@ -140,7 +140,9 @@ class Code:
         return self.select(self.compare("uno", x, x), Value(x.type, "zeroinitializer"), x)
 
     def as_integer(self, x: Value) -> Value:
-        return self.cast("bitcast", self.without_nan(x) if x.type.is_float else x, Type(f"i{x.type.bits}"))
+        return self.cast(
+            "bitcast", self.without_nan(x) if x.type.is_float else x, Type(f"i{x.type.bits}")
+        )
 
     def resize(self, x: Value, to: Type) -> Value:
         op = "trunc" if to.width < x.type.width else self.rng.choice(["zext", "sext"])
@@ -188,28 +190,41 @@ class Code:
         rng, kind = self.rng, a.type
         choice = rng.random()
         if choice < 0.5:
-            return self.binary(rng.choice("add add sub mul and or xor".split()), a, self.operand(kind))
+            return self.binary(
+                rng.choice("add add sub mul and or xor".split()), a, self.operand(kind)
+            )
         if choice < 0.68:
             return self.binary(rng.choice(["shl", "lshr", "ashr"]), a, self.below(kind, kind.width))
         if choice < 0.76 and kind.width > 1:
             b = self.constant(kind) if rng.random() < 0.5 else self.operand(kind)
-            is_safe = self.compare("ugt", self.binary("add", b, self.number(kind, 1)), self.number(kind, 1))
-            return self.binary(rng.choice("udiv sdiv urem srem".split()), a, self.select(is_safe, b, self.number(kind, 3)))
+            is_safe = self.compare(
+                "ugt", self.binary("add", b, self.number(kind, 1)), self.number(kind, 1)
+            )
+            return self.binary(
+                rng.choice("udiv sdiv urem srem".split()),
+                a,
+                self.select(is_safe, b, self.number(kind, 3)),
+            )
         name = rng.choice(
-            "smin smax umin umax sadd.sat uadd.sat ssub.sat usub.sat fshl fshr abs ctlz cttz ctpop bitreverse bswap".split()
+            "smin smax umin umax sadd.sat uadd.sat ssub.sat usub.sat"
+            " fshl fshr abs ctlz cttz ctpop bitreverse bswap".split()
         )
         if name == "bswap" and kind.width % 16:
             name = "bitreverse"
         if name in ("abs", "ctlz", "cttz"):
             return self.intrinsic(f"{name}.{kind.suffix}", kind, a, Value(I1, "false"))
-        count = 0 if name in ("ctpop", "bitreverse", "bswap") else 2 if name.startswith("fsh") else 1
-        return self.intrinsic(f"{name}.{kind.suffix}", kind, a, *[self.operand(kind) for _ in range(count)])
+        count = (
+            0 if name in ("ctpop", "bitreverse", "bswap") else 2 if name.startswith("fsh") else 1
+        )
+        return self.intrinsic(
+            f"{name}.{kind.suffix}", kind, a, *[self.operand(kind) for _ in range(count)]
+        )
 
     def float_operation(self, a: Value) -> Value:
         rng, kind = self.rng, a.type
         name = rng.choice(
-            "fadd fadd fsub fmul fmul fdiv frem fneg fneg fabs fma fma sqrt floor ceil trunc rint round"
-            " minnum maxnum minimum maximum copysign ldexp class".split()
+            "fadd fadd fsub fmul fmul fdiv frem fneg fneg fabs fma fma sqrt floor ceil trunc"
+            " rint round minnum maxnum minimum maximum copysign ldexp class".split()
         )
         if name in ("fadd", "fsub", "fmul", "fdiv", "frem"):
             return self.binary(name, a, self.operand(kind))
@@ -217,7 +232,9 @@ class Code:
             return self.emit(kind, f"fneg {a}", a)
         if name == "class":
             mask = rng.getrandbits(8) << 2 | rng.choice([0, 3])
-            return self.intrinsic(f"is.fpclass.{kind.suffix}", kind.of("i1"), a, self.number(I32, mask))
+            return self.intrinsic(
+                f"is.fpclass.{kind.suffix}", kind.of("i1"), a, self.number(I32, mask)
+            )
         if name == "ldexp":
             exponent = self.resize(self.operand(kind.of("i8")), kind.of("i32"))
             return self.intrinsic(f"ldexp.{kind.suffix}.{exponent.type.suffix}", kind, a, exponent)
@@ -227,7 +244,9 @@ class Code:
             operands = [self.without_nan(x) for x in operands]
         result = self.intrinsic(f"{name}.{kind.suffix}", kind, *operands)
         # Either zero may be the lesser.
-        return self.binary("fadd", result, Value(kind, "zeroinitializer")) if "num" in name else result
+        return (
+            self.binary("fadd", result, Value(kind, "zeroinitializer")) if "num" in name else result
+        )
 
     def vector_operation(self, a: Value) -> Value:
         rng, kind, element = self.rng, a.type, Type(a.type.element)
@@ -240,14 +259,18 @@ class Code:
             return self.emit(kind, f"insertelement {a}, {x}, {lane}", a, x, lane)
         b, lanes = self.operand(kind), rng.choice([2, kind.lanes])
         mask = ", ".join(f"i32 {rng.randrange(2 * kind.lanes)}" for _ in range(lanes))
-        return self.emit(Type(kind.element, lanes), f"shufflevector {a}, {b}, <{lanes} x i32> <{mask}>", a, b)
+        return self.emit(
+            Type(kind.element, lanes), f"shufflevector {a}, {b}, <{lanes} x i32> <{mask}>", a, b
+        )
 
     def address(self, size: int, alignment: int) -> str:
         kind, base = self.rng.choice(self.pointers)
         steps = self.below(self.rng.choice([I32, I64]), self.rng.choice([2, 4]))
         offset = self.rng.randrange((SLICE // 2 - size) // alignment - 3) * alignment
         first, second = self.name(), self.name()
-        self.lines.append(f"  {first} = getelementptr inbounds [{alignment} x i8], {kind} {base}, {steps}")
+        self.lines.append(
+            f"  {first} = getelementptr inbounds [{alignment} x i8], {kind} {base}, {steps}"
+        )
         self.lines.append(f"  {second} = getelementptr inbounds i8, {kind} {first}, i32 {offset}")
         return f"{kind} {second}"
 
@@ -259,25 +282,39 @@ class Code:
             x, y, at = self.operand(kind), self.operand(kind), self.address(8, 8)
             order = rng.choice(["monotonic", "seq_cst", 'syncscope("agent") acquire'])
             if rng.random() < 0.8:
-                return Value(kind, self.emit(kind, f"atomicrmw {rng.choice(ATOMICS)} {at}, {x} {order}").name, False)
+                return Value(
+                    kind,
+                    self.emit(kind, f"atomicrmw {rng.choice(ATOMICS)} {at}, {x} {order}").name,
+                    False,
+                )
             pair = self.emit(kind, f"cmpxchg {at}, {x}, {y} {order} monotonic")
-            return Value(kind, self.emit(kind, f"extractvalue {{{kind}, i1}} {pair.name}, 0").name, False)
+            return Value(
+                kind, self.emit(kind, f"extractvalue {{{kind}, i1}} {pair.name}, 0").name, False
+            )
         if choice < 0.2:
             to, source = self.address(40, 1), self.address(40, 1)
             size = self.below(I32, 40)
             kinds = [pointer.rpartition(" ")[0] for pointer in (to, source)]
             spaces = ".".join("p" + (kind[-2] if "(" in kind else "0") for kind in kinds)
-            self.declarations.add(f"declare void @llvm.memmove.{spaces}.i32({', '.join(kinds)}, i32, i1)")
-            self.lines.append(f"  call void @llvm.memmove.{spaces}.i32({to}, {source}, {size}, i1 false)")
+            self.declarations.add(
+                f"declare void @llvm.memmove.{spaces}.i32({', '.join(kinds)}, i32, i1)"
+            )
+            self.lines.append(
+                f"  call void @llvm.memmove.{spaces}.i32({to}, {source}, {size}, i1 false)"
+            )
             return a
         kind = a.type if a.type.width % 8 == 0 and a.type.bits <= 256 else I32
         alignment = rng.choice([1, 2, 4, 4, 8, 16])
         if choice < 0.6:
             x = self.convert(a, kind)
             x = self.without_nan(x) if kind.is_float else x
-            self.lines.append(f"  store {x}, {self.address(kind.bits // 8, alignment)}, align {alignment}")
+            self.lines.append(
+                f"  store {x}, {self.address(kind.bits // 8, alignment)}, align {alignment}"
+            )
             return a
-        loaded = self.emit(kind, f"load {kind}, {self.address(kind.bits // 8, alignment)}, align {alignment}")
+        loaded = self.emit(
+            kind, f"load {kind}, {self.address(kind.bits // 8, alignment)}, align {alignment}"
+        )
         return Value(kind, loaded.name, False)
 
     def call(self) -> Value:
@@ -286,8 +323,15 @@ class Code:
         target = callee.name
         if self.rng.random() < 0.3:
             chosen = self.condition()
-            self.lines.append(f"  {(target := self.name())} = select {chosen}, ptr {callee.name}, ptr {callee.name}.twin")
-        return Value(callee.result, self.emit(callee.result, f"call {callee.result} {target}({arguments})").name, False)
+            self.lines.append(
+                f"  {(target := self.name())} = select {chosen},"
+                f" ptr {callee.name}, ptr {callee.name}.twin"
+            )
+        return Value(
+            callee.result,
+            self.emit(callee.result, f"call {callee.result} {target}({arguments})").name,
+            False,
+        )
 
     def step(self) -> None:
         rng = self.rng
@@ -296,7 +340,9 @@ class Code:
         if choice < 0.1:
             result = self.convert(a, self.random_type())
         elif choice < 0.18:
-            result = self.select(self.condition(rng.choice([I1, a.type.of("i1")])), a, self.operand(a.type))
+            result = self.select(
+                self.condition(rng.choice([I1, a.type.of("i1")])), a, self.operand(a.type)
+            )
         elif choice < 0.23:
             result = self.condition(a.type.of("i1"))
         elif choice < 0.36 and self.pointers:
