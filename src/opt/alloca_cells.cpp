@@ -17,6 +17,7 @@ constexpr uint64_t kLargestAccess = 1024;
 constexpr uint64_t kLargestUntypedCell = 8;
 // An indexed access costs a select for each dword that it may touch.
 constexpr uint64_t kLargestIndexedChoice = 64;
+constexpr uint32_t kMaxIndexedSteps = 16;
 constexpr int kCopyRounds = 2;
 
 }  // namespace
@@ -79,6 +80,7 @@ bool AllocaCells::derive(Value v, Place place) {
       return false;
     }
   }
+  if (place.stride != 0 && ++place.indexed_steps > kMaxIndexedSteps) return false;
   places_[v] = place;
   return true;
 }

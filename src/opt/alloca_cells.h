@@ -15,7 +15,8 @@ class AllocaCells {
   struct Place {
     uint32_t alloca = kNone;
     uint32_t stride = 0;
-    int64_t offset = 0;
+    int32_t offset = 0;
+    uint32_t indexed_steps = 0;  // The pointers since the first variable index.
   };
   struct Cell {
     uint32_t start;
@@ -39,7 +40,7 @@ class AllocaCells {
   template <class Visitor>
   void for_each_offset(const Place& place, uint64_t size, Visitor visit) const {
     if (place.stride == 0) return visit(place.offset);
-    const int64_t first = (place.offset % place.stride + place.stride) % place.stride;
+    const int64_t first = (int64_t{place.offset} % place.stride + place.stride) % place.stride;
     for (uint64_t at = first; at + size <= allocas_[place.alloca].size; at += place.stride)
       visit(at);
   }

@@ -15,7 +15,7 @@ class Inliner {
   // Takes in the callees that are finished. Returns whether there were any.
   bool inline_calls(ir::GlobalId caller);
   // The function is now as small as it will get.
-  void finish(ir::GlobalId function);
+  void finish(ir::GlobalId id);
   // Whether no call or other use of it is left.
   bool is_dead(ir::GlobalId function) const;
 

@@ -82,8 +82,9 @@ class Simplifier {
       equal = sole_input(v);
     } else if (traits(op).has(ir::Trait::terminator)) {
       fold_branch(v);
-    } else if (!(equal = simpler_value(module_, body_, v))) {
-      equal = traits(op).has(ir::Trait::pure) ? number(v) : track_memory(v);
+    } else {
+      equal = simpler_value(module_, body_, v);
+      if (!equal) equal = traits(op).has(ir::Trait::pure) ? number(v) : track_memory(v);
     }
     if (!equal) return;
     // Only in a cycle that has just become unreachable can a value stand for itself.

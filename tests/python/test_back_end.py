@@ -227,3 +227,36 @@ def test_functions_of_unrelated_kernels_share_the_lds(work, target):
           %b = call i32 @common(i32 %id, i32 0)
           %result = add i32 %a, %b"""
     np.testing.assert_array_equal(per_lane(work, target, body, extra), IDS + 1000)
+
+
+@generations
+def test_a_leaf_with_a_dynamic_alloca_keeps_its_callers_frame(work, target):
+    functions = """
+        define internal void @leaf(i32 %n) noinline {
+          %p = alloca i32, i32 %n, addrspace(5)
+          store volatile i32 -1, ptr addrspace(5) %p
+          ret void
+        }
+        define i32 @caller(i32 %id) noinline {
+          %own = alloca i32, addrspace(5)
+          store volatile i32 %id, ptr addrspace(5) %own
+          %n = add i32 %id, 1
+          call void @leaf(i32 %n)
+          call void @leaf(i32 %n)
+          %kept = load volatile i32, ptr addrspace(5) %own
+          ret i32 %kept
+        }"""
+    got = per_lane(work, target, "%result = call i32 @caller(i32 %id)", functions)
+    np.testing.assert_array_equal(got, IDS)
+
+
+@generations
+def test_a_barrier_without_fences_still_hands_over_lds(work, target):
+    body = f"""%mine = getelementptr i32, ptr addrspace(3) @tile, i32 %id
+          store i32 %id, ptr addrspace(3) %mine
+          call void @llvm.amdgcn.s.barrier()
+          %other = sub i32 {LANES - 1}, %id
+          %theirs = getelementptr i32, ptr addrspace(3) @tile, i32 %other
+          %result = load i32, ptr addrspace(3) %theirs"""
+    tile = f"@tile = addrspace(3) global [{LANES} x i32] poison"
+    np.testing.assert_array_equal(per_lane(work, target, body, tile), IDS[::-1])

@@ -50,12 +50,13 @@ class Round {
 
   void choose_saved_sgprs() {
     result_.saved_sgprs.clear();
-    if (!frame_.saves_registers) return;
+    if (frame_.is_entry_point) return;
     const std::bitset<256> changed =
         result_.written[Bank::scalar] | result_.written_by_callees[Bank::scalar];
     for (unsigned number = 0; number < kSgprs; ++number) {
-      const bool is_changed =
-          number == kFramePointer.value ? frame_.moves_stack_pointer() : changed[number];
+      const bool is_changed = number == kFramePointer.value
+                                  ? frame_.moves_stack_pointer()
+                                  : frame_.saves_registers && changed[number];
       if (is_changed && is_callee_saved(Bank::scalar, number) && number != kStackPointer.value)
         result_.saved_sgprs.push_back(number);
     }

@@ -32,7 +32,7 @@ struct FixedRange {
 struct Intervals {
   Intervals(const MachineFunction& function, const Liveness& liveness, const Target& target);
 
-  bool interfere(RangeList a, RangeList b) const;
+  bool interfere(RangeList first, RangeList second) const;
   RangeList merge(RangeList a, RangeList b);  // They do not interfere.
 
   uint32_t point_count;

@@ -37,7 +37,7 @@ class ModulePlan {
   Inputs inputs(ir::GlobalId function) const { return nodes_[function].inputs; }
 
   // Fails if the function needs more LDS than the target has.
-  legalize::Placement place(ir::GlobalId function) const;
+  legalize::Placement place(ir::GlobalId id) const;
 
  private:
   static constexpr uint32_t kNoAddress = ~uint32_t{0};

@@ -128,9 +128,9 @@ Operand Selector::mask(Value v) const {
 }
 
 Operand Selector::gather(Bank bank, Value v, unsigned first, unsigned count) {
-  std::array<Operand, 32> dwords;
-  for (unsigned i = 0; i < count; ++i) dwords[i] = dword(v, first + i);
-  return out_.tuple(bank, {dwords.data(), count});
+  gathered_.clear();
+  for (unsigned i = 0; i < count; ++i) gathered_.push_back(dword(v, first + i));
+  return out_.tuple(bank, gathered_);
 }
 
 uint32_t Selector::immediate(Value v, unsigned index) const {

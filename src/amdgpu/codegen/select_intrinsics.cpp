@@ -1,4 +1,5 @@
 // Cross-lane operations, barriers, and the other intrinsics that stand for one instruction.
+#include "amdgpu/codegen/finish.h"
 #include "amdgpu/codegen/selector.h"
 #include "amdgpu/isa/immediates.h"
 
@@ -38,7 +39,7 @@ Operand Selector::select_lane_permute(Value v) {
     const bool is_wave_wide =
         (control >= 0x130 && control <= 0x13f) || control == 0x142 || control == 0x143;
     const bool is_row_share =
-        control >= 0x150 && !(control < 0x160 && target_.has(Feature::aligned_vgpr_tuples));
+        control >= (target_.has(Feature::aligned_vgpr_tuples) ? 0x160 : 0x150);
     if (target_.generation() >= Generation::gfx10 ? is_wave_wide : is_row_share) {
       fail(body_.location(v), "{} has no DPP control {:#x}", target_.name(), control);
     }
@@ -124,8 +125,12 @@ Pair Selector::select_intrinsic(Value v) {
       // A group of one wave is always together.
       const auto [x, y, z] = in_.function.required_group_size;
       const uint32_t group_size = x != 0 ? x * y * z : in_.function.max_group_size;
+      const bool joins_waves = op == IrOp::barrier && group_size > target_.wave_size();
+      // LLVM leaves this wait to a fence, but code that omits the fence still means to share its
+      // LDS.
       out_.append(
-          {.op = op == IrOp::barrier && group_size > target_.wave_size() ? p_barrier : p_wait});
+          {.op = p_wait, .offset = joins_waves ? PendingSet(Pending::local_accesses).bits() : 0});
+      if (joins_waves) out_.append({.op = p_barrier});
       return {};
     }
     case IrOp::barrier_signal:

@@ -198,7 +198,7 @@ class Selector {
 
   Operand unscaled(Operand stack_register);
   Operand scaled(Operand bytes);
-  Pointer stack_slot(Operand base, unsigned index);
+  Pointer stack_slot(Operand base, unsigned slot);
   Operand pass(std::span<const Value> values, unsigned registers, Operand stack);
   Pair select_call(Value v);
   void select_return(Value v);
@@ -221,6 +221,7 @@ class Selector {
   MachineFunction& function_;
   Emitter out_;
   Table<Value, Selected> values_;
+  std::vector<Operand> gathered_;
 
   BlockId block_;
   Table<BlockId, BlockPlan> plans_;

@@ -56,6 +56,7 @@ void Webs::tie_operands(const MachineFunction& function, const Target& target) {
 // Copies in inner loops go first.
 void Webs::coalesce_copies(const MachineFunction& function) {
   std::vector<const MachineBlock*> blocks;
+  blocks.reserve(function.blocks.size());
   for (const MachineBlock& block : function.blocks) blocks.push_back(&block);
   std::ranges::sort(blocks, {}, [](const MachineBlock* block) {
     return std::pair(~block->loop_depth, block->begin);
