@@ -35,7 +35,7 @@ struct Term {
   Term like(double number) const;
   Term with_bits(uint64_t bits) const;
 
-  Term as(ir::Type type) const;  // The same dwords.
+  Term as(ir::Type to) const;  // The same dwords.
   Term dword(unsigned index) const;
   Term low() const { return dword(0); }
   Term high() const { return dword(1); }

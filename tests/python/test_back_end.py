@@ -260,3 +260,47 @@ def test_a_barrier_without_fences_still_hands_over_lds(work, target):
           %result = load i32, ptr addrspace(3) %theirs"""
     tile = f"@tile = addrspace(3) global [{LANES} x i32] poison"
     np.testing.assert_array_equal(per_lane(work, target, body, tile), IDS[::-1])
+
+
+@pytest.mark.parametrize("target", ["gfx803", "gfx942", "gfx1030", "gfx1100", "gfx1201"])
+def test_cross_lane_operations_in_a_divergent_branch(work, target):
+    calls = [
+        "i64 @llvm.amdgcn.ballot.i64(i1 %odd)",
+        "i64 @llvm.amdgcn.ballot.i64(i1 true)",
+        "i64 @llvm.amdgcn.readfirstlane.i64(i64 %x)",
+        "i64 @llvm.amdgcn.readlane.i64(i64 %x, i32 %lane)",
+        "i64 @llvm.amdgcn.writelane.i64(i64 7, i32 %lane, i64 %x)",
+        "i64 @llvm.amdgcn.update.dpp.i64(i64 5, i64 %x, i32 273, i32 15, i32 15, i1 false)",
+        "i32 @llvm.amdgcn.ds.bpermute(i32 %neighbour, i32 %id)",
+        "i32 @llvm.amdgcn.ds.swizzle(i32 %id, i32 32795)",
+        "i32 @llvm.amdgcn.mbcnt.lo(i32 -21846, i32 3)",
+    ]
+    stores = "".join(
+        f"%r{i} = call {call}\n%p{i} = getelementptr i64, ptr addrspace(1) %row, i32 {i}\n"
+        f"store {call[:3]} %r{i}, ptr addrspace(1) %p{i}\n"
+        for i, call in enumerate(calls)
+    )
+    module = f"""
+        define amdgpu_kernel void @k(ptr addrspace(1) %out, i32 %lane) {{
+          %id = call i32 @llvm.amdgcn.workitem.id.x()
+          %row = getelementptr [{len(calls)} x i64], ptr addrspace(1) %out, i32 %id
+          %odd = trunc i32 %id to i1
+          %wide = zext i32 %id to i64
+          %x = mul i64 %wide, 4294967299
+          %other = xor i32 %id, 1
+          %neighbour = shl i32 %other, 2
+          %quad = and i32 %id, 4
+          %active = icmp ne i32 %quad, 0
+          br i1 %active, label %some, label %done
+        some:
+          {stores}br label %done
+        done:
+          ret void
+        }}"""
+    out, options = np.zeros((128, len(calls)), np.uint64), ["--target", target, "--block", 128]
+    got, expected = (
+        work.run(module, out, "i32:6", grid=128, options=options, device=device)[0]
+        for device in ("sim", "interp")
+    )
+    assert expected[5].all()
+    np.testing.assert_array_equal(got, expected)

@@ -153,7 +153,7 @@ class Selector {
   };
   Pointer pointer_of(Value access) const;
   Addressing family_of(const Pointer& pointer) const;
-  Instruction address(Addressing family, const Pointer& pointer, int64_t extra);
+  Instruction address(Addressing family, const Pointer& start, int64_t extra);
   void address_scalar(const Pointer& pointer, Instruction& instruction);
   void address_global(const Pointer& pointer, Instruction& instruction);
   void address_flat(const Pointer& pointer, int64_t extra, Instruction& instruction);
