@@ -9,10 +9,11 @@ import numpy as np
 import pytest
 import test_atomics
 from harness import PROJECT
-from vulkan import from_glsl, from_ir, run
+from vulkan import ENVIRONMENT, from_glsl, from_ir, run
 
 sys.path.append(str(PROJECT / "tools/fuzz"))
-from functions import random_graph  # noqa: E402
+from functions import module as random_module, random_graph  # noqa: E402
+from programs import GROUP, SLICE  # noqa: E402
 
 GLOBAL_ID = """
   %lane = call i32 @llvm.amdgcn.workitem.id.x()
@@ -79,6 +80,25 @@ def wandering(graph):
 def test_random_control_flow(work, seed):
     graph = random_graph(random.Random(seed), 3 + seed)
     agree(work, wandering(graph), words(100), options=["-O0"] if seed % 4 == 0 else [])
+
+
+@pytest.mark.parametrize("seed", range(24, 40))
+def test_random_programs(work, seed):
+    arguments = words(GROUP * SLICE // 4), words(GROUP * SLICE // 4), f"u32:{seed}"
+    launch = dict(kernel="fuzz", grid=GROUP, options=["--block", GROUP])
+    actual = run(work, from_ir(work, random_module(seed, True)), *arguments, **launch)
+    expected = run(work, "kernel.ll", *arguments, device="interp", **launch)
+    np.testing.assert_array_equal(actual, expected)
+
+
+def test_calls_through_a_table(work):
+    top = "@table = addrspace(4) constant [2 x ptr] [ptr @times3, ptr @times5]\n"
+    top += "".join(f"define i32 @times{n}(i32 %a) {{\n%r = mul i32 %a, {n}\nret i32 %r\n}}\n" for n in (3, 5))
+    body = """%bit = and i32 %x, 1
+      %entry = getelementptr ptr, ptr addrspace(4) @table, i32 %bit
+      %callee = load ptr, ptr addrspace(4) %entry
+      %y = call i32 %callee(i32 %x)"""
+    agree(work, kernel(body, top), words(70))
 
 
 def test_a_chain_of_exits_deeper_than_any_driver_nests(work):
@@ -213,7 +233,7 @@ def test_a_long_loop_gives_its_result_or_an_error(work, source):
         module, name = from_glsl(work, shader, "vulkan1.0"), "main"
     assert run(work, module, np.array([60_001], "u4"), kernel=name)[0] == 60_000
     data = work.write("long.bin", np.array([100_001], "u4").tobytes())
-    result = work.wavekiln("run", module, "--device", "vulkan", "--kernel", name, "--grid", 1, f"inout:{data}", status=None)
+    result = work.wavekiln("run", module, "--device", "vulkan", "--kernel", name, "--grid", 1, f"inout:{data}", status=None, env=ENVIRONMENT)
     if result.returncode == 0:
         assert np.fromfile(data, "u4") == 100_000
     else:
@@ -231,10 +251,13 @@ def test_lanes_cooperate_only_where_the_wave_size_fits(work):
       %mask = call i32 @llvm.amdgcn.ballot.i32(i1 %odd)
       %rank = call i32 @llvm.amdgcn.mbcnt.lo(i32 %mask, i32 0)
       %from = shl i32 %rank, 2
-      %y = call i32 @llvm.amdgcn.ds.bpermute(i32 %from, i32 %x)"""
+      %moved = call i32 @llvm.amdgcn.ds.bpermute(i32 %from, i32 %x)
+      %kept = call i32 @llvm.amdgcn.update.dpp(i32 %x, i32 %moved, i32 274, i32 15, i32 13, i1 false)
+      %zeroed = call i32 @llvm.amdgcn.update.dpp(i32 %x, i32 %kept, i32 257, i32 1, i32 15, i1 true)
+      %y = call i32 @llvm.amdgcn.ds.swizzle(i32 %zeroed, i32 5151)"""
     from_ir(work, kernel(body))
     launch = ["--kernel", "k", "--grid", 64, "--device", "vulkan", "out:out.bin:256"]
-    result = work.wavekiln("run", "kernel.spv", *launch, status=None)
+    result = work.wavekiln("run", "kernel.spv", *launch, status=None, env=ENVIRONMENT)
     if result.returncode == 0:
         agree(work, kernel(body), words(64))
     else:
@@ -257,7 +280,6 @@ def test_what_the_device_lacks_is_named(work):
     "body, top, complaint",
     [
         ("%y = call i32 @f(i32 %x)", "declare i32 @f(i32)", "only the module's own functions"),
-        ("%f = inttoptr i32 %x to ptr\n%y = call i32 %f()", "", "no calls through a pointer"),
         ("%y = call i32 @f()", "define i32 @f() noinline {\n%r = call i32 @f()\nret i32 %r\n}", "recursion"),
         ('%y = call i32 asm "v_mov_b32 $0, 1", "=v"()', "", "inline assembly"),
         ("%p = alloca i8, i32 %x, addrspace(5)\n%y = load volatile i32, ptr addrspace(5) %p", "", "constant size"),

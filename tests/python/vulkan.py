@@ -1,6 +1,7 @@
 """What the SPIR-V tests share: the validators, and Vulkan with its validation layers on."""
 
 import os
+import platform
 from pathlib import Path
 
 import numpy as np
@@ -9,8 +10,12 @@ from harness import PROJECT
 SHADERS = PROJECT / "tests/shaders"
 # Debian's spirv-val, and any newer one that the user names.
 VALIDATORS = ["spirv-val", *os.environ.get("WAVEKILN_SPIRV_VAL", "").split()]
-# The layers report on standard output, where a run prints nothing else.
-LAYERS = {"VK_INSTANCE_LAYERS": os.environ.get("WAVEKILN_VULKAN_LAYERS", "VK_LAYER_KHRONOS_validation")}
+# The user's own settings win. The layers report on standard output, where a run prints nothing.
+ENVIRONMENT = {
+    "VK_ICD_FILENAMES": f"/usr/share/vulkan/icd.d/lvp_icd.{platform.machine()}.json",
+    "VK_INSTANCE_LAYERS": "VK_LAYER_KHRONOS_validation",
+    **os.environ,
+}
 
 
 def validate(work, binary):
@@ -38,7 +43,7 @@ def run(work, module, *arguments, device="vulkan", kernel="main", grid=1, option
     names = iter(files)
     words = [f"inout:{next(names)}" if isinstance(a, np.ndarray) else a for a in arguments]
     launch = ["--kernel", kernel, "--grid", grid, "--device", device, *options]
-    result = work.wavekiln("run", module, *launch, *words, env=os.environ | LAYERS, status=status)
+    result = work.wavekiln("run", module, *launch, *words, env=ENVIRONMENT, status=status)
     assert result.stdout == ""
     if status != 0:
         return result.stderr

@@ -9,6 +9,7 @@
 #include "legalize/legalize.h"
 #include "legalize/pieces.h"
 #include "spirv/codegen/emitter.h"
+#include "spirv/codegen/indirect_calls.h"
 #include "spirv/codegen/portable.h"
 
 namespace wk::spirv {
@@ -136,6 +137,7 @@ class Compiler {
     legalize::Folder folder(body, legal.known, cfg, 0, rewrite_for_vulkan);
     folder.builder().move_before(end);
     std::vector<Term> arguments;
+    arguments.reserve(body.argument_count());
     for (uint32_t i = 0; i < body.argument_count(); ++i) arguments.push_back(folder.term({i}));
     body.set_operands(end, {define_routine(routine.op, arguments).value, folder.i32(0).value});
     const analysis::Usage usage(body, loops.order());
@@ -195,6 +197,7 @@ class Compiler {
 }  // namespace
 
 std::vector<uint32_t> compile_module(ir::Module& module, const Target& target) {
+  resolve_indirect_calls(module);
   return Compiler(module, target).run();
 }
 

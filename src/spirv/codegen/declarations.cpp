@@ -75,6 +75,18 @@ Id Declarations::push_constants() {
   return push_constants_ = add_variable(spv::StorageClassPushConstant, block);
 }
 
+Id Declarations::table(Words numbers) {
+  std::vector<Id> constants(numbers.size());
+  std::ranges::transform(numbers, constants.begin(), [&](uint32_t n) { return writer_.u32(n); });
+  const Id array = type(ir::Type::vector(kI32, numbers.size()));
+  const Id contents = writer_.intern(spv::OpConstantComposite, array, constants);
+  Id& variable = tables_[contents];
+  if (variable != 0) return variable;
+  return variable = interface_.emplace_back(
+             writer_.declare(spv::OpVariable, writer_.pointer_type(spv::StorageClassPrivate, array),
+                             {spv::StorageClassPrivate, contents}));
+}
+
 // Its length is known only at the end, and so it is declared there.
 Id Declarations::words_of(AddressSpace segment) {
   Id& variable = segment == AddressSpace::local ? shared_ : private_;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 #include <vector>
 
 #include "ir/op.h"
@@ -28,6 +29,7 @@ class Declarations {
 
   Id input(spv::BuiltIn built_in, unsigned lanes);
   Id push_constants();
+  Id table(Words numbers);            // A private array of u32 that holds them.
   Id words_of(AddressSpace segment);  // The array that holds all shared or all private memory.
   unsigned word_bits(AddressSpace segment) const {
     return segment == AddressSpace::local ? shared_word_bits_ : 32;
@@ -49,6 +51,7 @@ class Declarations {
   unsigned shared_word_bits_;
   std::array<Id, 5> scalars_{};  // bool, u32, u64, f32 and f64
   std::vector<std::pair<spv::BuiltIn, Id>> inputs_;
+  std::map<Id, Id> tables_;  // By initializer.
   std::vector<Id> interface_;
   std::vector<Routine> routines_;
   Id shared_ = 0;

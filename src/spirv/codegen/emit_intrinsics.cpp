@@ -1,5 +1,7 @@
 // What a kernel written for AMD asks of its machine: ids, arguments, barriers and other lanes.
+#include "ir/lane_patterns.h"
 #include "spirv/codegen/emitter.h"
+#include "spirv/codegen/indirect_calls.h"
 
 namespace wk::spirv {
 
@@ -7,6 +9,12 @@ using ir::kI32;
 using ir::kI64;
 using ir::Op;
 using ir::Type;
+
+namespace {
+
+constexpr uint32_t kDisabledLane = 2 * ir::kNoLane;
+
+}  // namespace
 
 Id Emitter::read_input(spv::BuiltIn built_in, unsigned lanes, unsigned lane) {
   const Type type = lanes == 1 ? kI32 : Type::vector(kI32, lanes);
@@ -23,6 +31,31 @@ Id Emitter::pushed_dword(size_t offset) {
 
 Id Emitter::pushed_address(size_t offset, uint64_t addend) {
   return add_offset(join({pushed_dword(offset), pushed_dword(offset + 4)}, kI64), kI64, addend);
+}
+
+// The lane that this one reads, from a table: kNoLane if there is none, or kDisabledLane.
+Id Emitter::pattern_source(Value v) {
+  const bool is_dpp = body_.op(v) == Op::update_dpp;
+  const auto field = [&](unsigned index) {
+    if (body_.op(body_.operand(v, index)) != Op::constant)
+      fail(body_.location(v), "this pattern of lanes must be a constant");
+    return body_.imm(body_.operand(v, index));
+  };
+  std::vector<uint32_t> sources;
+  for (unsigned lane = 0; lane < output_.wave_size; ++lane) {
+    const auto source =
+        is_dpp ? ir::dpp_source(field(2), lane) : ir::swizzle_source(field(1), lane);
+    if (!source) fail(body_.location(v), "this pattern of lanes is not supported on Vulkan");
+    const bool is_enabled = !is_dpp || (field(3) >> lane / ir::kRowLanes &
+                                        field(4) >> lane % ir::kRowLanes / 4 & 1) != 0;
+    sources.push_back(!is_enabled                   ? kDisabledLane
+                      : *source < output_.wave_size ? *source
+                                                    : ir::kNoLane);
+  }
+  const Id entry = writer_.value(
+      spv::OpAccessChain, writer_.pointer_type(spv::StorageClassPrivate, declarations_.type(kI32)),
+      {declarations_.table(sources), read_input(spv::BuiltInSubgroupLocalInvocationId, 1, 0)});
+  return emit(spv::OpLoad, kI32, {entry});
 }
 
 Id Emitter::write_cross_lane(Value v) {
@@ -55,6 +88,24 @@ Id Emitter::write_cross_lane(Value v) {
     case Op::readlane: return shuffle(operand(v, 0), operand(v, 1));
     case Op::ds_bpermute:
       return shuffle(operand(v, 1), emit(spv::OpShiftRightLogical, kI32, {operand(v, 0), u32(2)}));
+    case Op::update_dpp:
+    case Op::ds_swizzle: {
+      const bool is_dpp = body_.op(v) == Op::update_dpp;
+      const Id source = pattern_source(v);
+      const Id active = emit(spv::OpGroupNonUniformBallot, Type::vector(kI32, 4),
+                             {subgroup, declarations_.constant(ir::kI1, 1)});
+      const Id is_read = emit(spv::OpLogicalAnd, ir::kI1,
+                              {emit(spv::OpULessThan, ir::kI1, {source, u32(ir::kNoLane)}),
+                               emit(spv::OpGroupNonUniformBallotBitExtract, ir::kI1,
+                                    {subgroup, active, lane_number(source)})});
+      Id otherwise = is_dpp ? operand(v, 0) : u32(0);
+      if (is_dpp && !body_.is_constant(body_.operand(v, 5), 0)) {
+        const Id is_disabled = emit(spv::OpIEqual, ir::kI1, {source, u32(kDisabledLane)});
+        otherwise = emit(spv::OpSelect, kI32, {is_disabled, otherwise, u32(0)});
+      }
+      return emit(spv::OpSelect, kI32,
+                  {is_read, shuffle(operand(v, is_dpp ? 1 : 0), source), otherwise});
+    }
     case Op::writelane: {
       const Id is_mine = emit(spv::OpIEqual, ir::kI1, {own_lane(), lane_number(operand(v, 1))});
       return emit(spv::OpSelect, kI32, {is_mine, operand(v, 0), operand(v, 2)});
@@ -95,7 +146,9 @@ Id Emitter::write_intrinsic(Value v) {
     case Op::implicitarg_ptr: return pushed_address(kHidden);
     case Op::dispatch_ptr: return pushed_address(kHidden, kDispatchPacketOffset);
     case Op::global_address:
-      if (output_.plan.module().globals[body_.global(v)].function) return 0;
+      if (output_.plan.module().globals[body_.global(v)].function) {
+        return declarations_.constant(kI64, function_address(body_.global(v)));
+      }
       return pushed_address(offsetof(PushConstants, variables),
                             output_.plan.offset_of(body_.global(v)));
     case Op::frame_address: return u32(frame_);
@@ -127,6 +180,8 @@ Id Emitter::write_intrinsic(Value v) {
     case Op::readlane:
     case Op::writelane:
     case Op::ds_bpermute:
+    case Op::update_dpp:
+    case Op::ds_swizzle:
     case Op::mbcnt_lo:
     case Op::mbcnt_hi: return write_cross_lane(v);
     case Op::alloca:

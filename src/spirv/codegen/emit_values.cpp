@@ -83,7 +83,7 @@ Id Emitter::id(Value v) {
     return emit(spv::OpLoad, body_.type(v), {variables_[v]});
   }
   if (ids_[v] != 0) return ids_[v];
-  if (!body_.is_constant(v)) fail(body_.location(v), "Vulkan has no address for a function");
+  if (!body_.is_constant(v)) bug("a value is used before it is written");
   // Legal form masks away junk that an undefined value would spread.
   return ids_[v] =
              declarations_.constant(body_.type(v), body_.op(v) == Op::undef ? 0 : body_.imm(v));

@@ -85,6 +85,7 @@ class Emitter {
   // emit_intrinsics.cpp
   Id write_intrinsic(Value v);
   Id write_cross_lane(Value v);
+  Id pattern_source(Value v);
   Id read_input(spv::BuiltIn built_in, unsigned lanes, unsigned lane);
   Id pushed_dword(size_t offset);
   Id pushed_address(size_t offset, uint64_t addend = 0);

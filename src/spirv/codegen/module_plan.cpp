@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "legalize/initializer.h"
+#include "spirv/codegen/indirect_calls.h"
 
 namespace wk::spirv {
 namespace {
@@ -79,21 +80,12 @@ void ModulePlan::scan_function(GlobalId id) {
 
 void ModulePlan::scan_call(const ir::Body& body, Value call, Node& caller) {
   const Location location = body.location(call);
-  if (body.op(body.operand(call, 0)) != Op::global_address) {
-    fail(location, "Vulkan has no calls through a pointer; call the function by its name");
-  }
   const GlobalId id = body.global(body.operand(call, 0));
   const ir::Global& callee = module_.globals[id];
   if (!callee.function || !callee.function->is_defined() || callee.function->is_kernel()) {
     fail(location, "Vulkan calls only the module's own functions, and '{}' is none", callee.name);
   }
-  const ir::Signature& wanted = callee.function->signature;
-  const ir::Signature& given = module_.signatures[body.imm(call)];
-  const auto shape = [](const ir::Parameter& parameter) {
-    return std::pair(parameter.type, parameter.flags.has(ir::ParameterFlag::inreg));
-  };
-  if (wanted.result.type != given.result.type ||
-      !std::ranges::equal(wanted.parameters, given.parameters, {}, shape, shape)) {
+  if (!can_call(module_.signatures[body.imm(call)], callee.function->signature)) {
     fail(location, "this call does not have the type of '{}'", callee.name);
   }
   reach(id);
@@ -119,11 +111,7 @@ void ModulePlan::add_variable(GlobalId id) {
   if (!initial.bytes.empty()) image_.resize(offset);
   image_.insert(image_.end(), initial.bytes.begin(), initial.bytes.end());
   for (const auto& [at, global, addend] : initial.addresses) {
-    if (module_.globals[global].function) {
-      fail(variable.location, "'{}' holds a function's address, which Vulkan does not have",
-           variable.name);
-    }
-    reach(global);
+    if (!module_.globals[global].function) reach(global);
     relocations_.push_back({static_cast<uint32_t>(offset + at), global, addend});
   }
 }
@@ -165,9 +153,10 @@ void ModulePlan::describe_variables(ModuleRecord& record) const {
   auto* bytes = reinterpret_cast<uint8_t*>(record.initial_words.data());
   std::ranges::copy(image_, bytes);
   for (const auto& [offset, global, addend] : relocations_) {
-    const int64_t address = offset_of(global) + addend;
+    const bool is_function = module_.globals[global].function != nullptr;
+    const uint64_t address = (is_function ? function_address(global) : offset_of(global)) + addend;
     std::memcpy(bytes + offset, &address, sizeof address);
-    record.relocations.push_back(offset);
+    if (!is_function) record.relocations.push_back(offset);
   }
 }
 

@@ -12,6 +12,7 @@ namespace wk::spirv {
 
 class ModulePlan {
  public:
+  // Every call names its callee.
   // Fails on what Vulkan cannot do at all: recursion, and functions that are not known here.
   explicit ModulePlan(const ir::Module& module);
 
@@ -19,7 +20,7 @@ class ModulePlan {
   std::span<const ir::GlobalId> functions() const { return functions_; }  // Callers come first.
   std::span<const ir::GlobalId> callees(ir::GlobalId id) const { return nodes_[id].callees; }
   uint32_t offset_of(ir::GlobalId variable) const { return nodes_[variable].offset; }
-  legalize::Placement place(ir::GlobalId function) const;
+  legalize::Placement place(ir::GlobalId id) const;
 
   // Only a cast makes a generic pointer to shared or private memory.
   bool may_be_generic(AddressSpace space) const { return cast_spaces_.has(space); }
