@@ -5,6 +5,8 @@
 #   make test     runs the unit, lit and Python tests
 #   make piglit   runs piglit from llc's code, from ours, with forced spills, and as IR
 #   make bench    measures compile time and code quality against llc
+#   make piglit-vulkan  runs piglit on the Vulkan device
+#   make spirv-bench    measures both SPIR-V paths against ACO and our AMD back end
 #   make fortran  runs GCC's Fortran tests through the FIR front end
 #   make fortran-bench  measures that front end against Flang, tco and fir-opt
 #   make lint     checks formatting, clang-tidy, flake8 and mypy
@@ -32,7 +34,7 @@ PYTHON_FILES = $(call tracked,'*.py') $(shell git grep --untracked -l '^.!/.*pyt
 
 # Each command installs, then builds, then runs. Ninja is parallel by itself.
 .NOTPARALLEL:
-.PHONY: all demo test piglit piglit-all bench fortran fortran-bench lint format clean
+.PHONY: all demo test piglit piglit-all piglit-vulkan spirv-bench bench fortran fortran-bench lint format clean
 
 all: $(BUILD)/build.ninja
 	cmake --build $(BUILD)
@@ -69,6 +71,14 @@ piglit-on-%: packages-demo-test all $(CORPUS)/%/piglit.built
 	$(RUN_PIGLIT) --options='--verify'
 	$(RUN_PIGLIT) --options='--verify $(SPILL_LIMITS)'
 	$(RUN_PIGLIT) --device interp --set-aside tools/corpus/inline-assembly.txt
+
+piglit-vulkan: packages-demo-test all $(CORPUS)/gfx1100/piglit.built
+	tools/corpus/run-piglit $(CORPUS)/gfx1100/piglit --target gfx1100 --wavekiln $(WAVEKILN) \
+	    --every $(EVERY) --device vulkan --set-aside tools/corpus/wrong-as-built.txt \
+	    --set-aside tools/corpus/inline-assembly.txt --set-aside tools/corpus/not-on-vulkan.txt
+
+spirv-bench: packages-demo-test all $(foreach set,$(BENCH_SETS),$(CORPUS)/gfx1100/$(set).built)
+	tools/spirv/speed $(addprefix $(CORPUS)/gfx1100/,$(BENCH_SETS)) --build $(BUILD)
 
 bench: $(TARGETS:%=bench-on-%)
 

@@ -1,4 +1,4 @@
-/* Wavekiln's C API: compiles LLVM IR text for an AMD GPU, from memory to memory.
+/* Wavekiln's C API: compiles LLVM IR text or a SPIR-V binary for a GPU, from memory to memory.
  *
  * It keeps no global state, so any number of threads may compile at once. It never prints, and
  * never ends the process. */

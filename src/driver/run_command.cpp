@@ -45,6 +45,21 @@ void report_crash(int /*signal*/) {
   _exit(static_cast<int>(Error::Kind::fault));
 }
 
+// What Vulkan lacks for the module's other kernels does not keep this one from running.
+spirv::Binary compile_one_kernel(const RunOptions& options, const CompileOptions& settings) {
+  ir::Module module = read_module(*options.module, settings);
+  const auto is_kernel = [](const ir::Global& global) {
+    return global.function && global.function->is_kernel();
+  };
+  const auto wanted = std::ranges::find(module.globals, options.kernel, &ir::Global::name);
+  if (wanted != module.globals.end() && is_kernel(*wanted)) {
+    for (const ir::Global& global : module.globals) {
+      if (is_kernel(global) && &global != &*wanted) global.function->body = {};
+    }
+  }
+  return spirv::Binary(compile(module, settings).output);
+}
+
 std::unique_ptr<device::Device> open_vulkan(const RunOptions& options) {
   CompileOptions settings = options.compile;
   if (settings.target.empty()) settings.target = kVulkanTarget;
@@ -52,7 +67,7 @@ std::unique_ptr<device::Device> open_vulkan(const RunOptions& options) {
   settings.output = OutputKind::spirv;
   const spirv::Binary binary = is_spirv(*options.module, settings.format)
                                    ? read_spirv(*options.module, settings)
-                                   : spirv::Binary(compile(*options.module, settings).output);
+                                   : compile_one_kernel(options, settings);
   for (const int signal : {SIGSEGV, SIGBUS}) std::signal(signal, report_crash);
   return device::make_vulkan_device(binary);
 }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "ir/inline_asm.h"
+
 namespace wk::interp {
 namespace {
 
@@ -12,15 +14,6 @@ using ir::Value;
 
 constexpr unsigned kStepsPerTurn = 4096;
 constexpr size_t kMaxCallDepth = 4096;
-
-bool holds_no_instruction(std::string_view assembly) {
-  bool is_comment = false;
-  for (const char c : assembly) {
-    is_comment = c == ';' || (is_comment && c != '\n');
-    if (!is_comment && c > ' ') return false;
-  }
-  return true;
-}
 
 }  // namespace
 
@@ -254,7 +247,7 @@ void WorkItem::return_to_caller() {
 void WorkItem::inline_asm() {
   const Value v = instruction();
   const ir::InlineAsm& assembly = program_->module().inline_asm[body().imm(v)];
-  if (!holds_no_instruction(assembly.text)) {
+  if (!ir::holds_no_instruction(assembly.text)) {
     fail(body().location(v), "the interpreter cannot run inline assembly; use --device sim");
   }
   const bool is_tied =

@@ -44,19 +44,25 @@ TARGETS = {
 def statement(op, pointer, pointer_type, scope="Device", semantics="None"):
     compares = "Compare" in op
     values = ", %x, %zero" if compares else "" if op.endswith(("crement", "Load")) else ", %x"
-    return f"spirv.{op} <{scope}> <{semantics}>{' <None>' * compares} {pointer}{values} : {pointer_type}"
+    orderings = f"<{semantics}>" + " <None>" * compares
+    return f"spirv.{op} <{scope}> {orderings} {pointer}{values} : {pointer_type}"
 
 
 def shader(ops, kind, storage):
-    """Case i works on cell i, in the buffer or in a shared copy, and each lane keeps its old value."""
+    """Case i works on cell i, in the buffer or a shared copy. Each lane keeps its old value."""
     size, dot = int(kind[1:]) // 8, ".0" * (kind[0] == "f")
-    buffer = f"!spirv.ptr<!spirv.struct<(!spirv.rtarray<{kind}, stride={size}> [0])>, StorageBuffer>"
+    buffer = (
+        f"!spirv.ptr<!spirv.struct<(!spirv.rtarray<{kind}, stride={size}> [0])>, StorageBuffer>"
+    )
     shared = f"!spirv.ptr<!spirv.array<{len(ops)} x {kind}>, Workgroup>"
     element, cell = f"!spirv.ptr<{kind}, StorageBuffer>", f"!spirv.ptr<{kind}, {storage}>"
     barrier = "spirv.ControlBarrier <Workgroup>, <Workgroup>, <AcquireRelease|WorkgroupMemory>"
     lines = []
     for i, op in enumerate(ops):
-        lines += [f"%i{i} = spirv.Constant {i} : i32", f"%row{i} = spirv.Constant {i * LANES} : i32"]
+        lines += [
+            f"%i{i} = spirv.Constant {i} : i32",
+            f"%row{i} = spirv.Constant {i * LANES} : i32",
+        ]
         lines += [f"%g{i} = spirv.AccessChain %cells[%i0, %i{i}] : {buffer}, i32, i32 -> {element}"]
         pointer = f"%s{i}" if storage == "Workgroup" else f"%g{i}"
         if storage == "Workgroup":
@@ -66,7 +72,9 @@ def shader(ops, kind, storage):
         lines += [f"%o{i} = " * (op != "AtomicStore") + statement(op, pointer, cell)]
         if op != "AtomicStore":
             lines += [f"%k{i} = spirv.IAdd %row{i}, %lane : i32"]
-            lines += [f"%q{i} = spirv.AccessChain %olds[%i0, %k{i}] : {buffer}, i32, i32 -> {element}"]
+            lines += [
+                f"%q{i} = spirv.AccessChain %olds[%i0, %k{i}] : {buffer}, i32, i32 -> {element}"
+            ]
             lines += [f'spirv.Store "StorageBuffer" %q{i}, %o{i} : {kind}']
         if storage == "Workgroup":
             lines += [barrier, f'%b{i} = spirv.Load "Workgroup" %s{i} : {kind}']
@@ -116,13 +124,16 @@ def test_every_operation_under_contention(work, device, kind, storage):
 def function(text, pointee, value=None):
     pointer = f"!spirv.ptr<{pointee}, Workgroup>"
     value = value or pointee
-    return f"func.func @f(%p: {pointer}, %x: {value}, %zero: {value}) {{\n%0 = {text(pointer)}\nreturn\n}}"
+    header = f"func.func @f(%p: {pointer}, %x: {value}, %zero: {value})"
+    return f"{header} {{\n%0 = {text(pointer)}\nreturn\n}}"
 
 
 @pytest.mark.parametrize("op", sorted({*INTEGER_OPS, *FLOAT_OPS} - {"AtomicStore"}))
 def test_the_verifier_checks_the_pointee_the_value_and_the_ordering(work, op):
     def complaint(pointee, value=None, semantics="None"):
-        text = function(lambda pointer: statement(op, "%p", pointer, semantics=semantics), pointee, value)
+        text = function(
+            lambda pointer: statement(op, "%p", pointer, semantics=semantics), pointee, value
+        )
         message = work.wavekiln("check", work.write("case.mlir", text), status=1).stderr
         assert "case.mlir:2:6: error: " in message
         return message
@@ -132,7 +143,9 @@ def test_the_verifier_checks_the_pointee_the_value_and_the_ordering(work, op):
         wanted = "a float" if right == "f32" else "an integer"
         assert f"pointer operand must point to {wanted} value, found {wrong}" in complaint(wrong)
     assert "found vector<2xi32>" in complaint("vector<2xi32>")
-    assert "at most one of these four memory constraints" in complaint(right, semantics="Acquire|Release")
+    assert "at most one of these four memory constraints" in complaint(
+        right, semantics="Acquire|Release"
+    )
     if ", %x" in statement(op, "%p", ""):
         assert "type matches pointee type of" in complaint(right, wider)
 
@@ -147,18 +160,30 @@ def check_round_trip(work, path):
     work.wavekiln("compile", path, "--target", "vulkan", "-o", "case.spv")
     printed = work.wavekiln("print", "case.spv").stdout
     assert atomics_of(printed) == atomics_of(path.read_text())
-    assert atomics_of(work.call(LLVM / "mlir-opt", work.write("printed.mlir", printed)).stdout) == atomics_of(printed)
+    assert atomics_of(
+        work.call(LLVM / "mlir-opt", work.write("printed.mlir", printed)).stdout
+    ) == atomics_of(printed)
 
 
-@pytest.mark.parametrize("scope", ["CrossDevice", "Device", "Workgroup", "Subgroup", "Invocation", "QueueFamily"])
+@pytest.mark.parametrize(
+    "scope", ["CrossDevice", "Device", "Workgroup", "Subgroup", "Invocation", "QueueFamily"]
+)
 def test_scope_and_semantics_survive_the_binary(work, scope):
-    for semantics in "None", "Release|UniformMemory", "SequentiallyConsistent|WorkgroupMemory|Volatile":
-        text = function(lambda pointer: statement("AtomicUMax", "%p", pointer, scope, semantics), "i32")
+    for semantics in (
+        "None",
+        "Release|UniformMemory",
+        "SequentiallyConsistent|WorkgroupMemory|Volatile",
+    ):
+        text = function(
+            lambda pointer: statement("AtomicUMax", "%p", pointer, scope, semantics), "i32"
+        )
         check_round_trip(work, work.write("case.mlir", "\ufeff" + text.replace("\n", "\r\n")))
 
 
 @needs_llvm_tests
-@pytest.mark.parametrize("folder", ["llvm-19/dialect", "llvm-19/target", "llvm-21/dialect", "llvm-21/target"])
+@pytest.mark.parametrize(
+    "folder", ["llvm-19/dialect", "llvm-19/target", "llvm-21/dialect", "llvm-21/target"]
+)
 def test_llvms_cases_are_judged_as_mlir_opt_judges_them(work, folder):
     for case in (LLVM_TESTS / "named" / folder / "atomic-ops.mlir").read_text().split("// -----"):
         path = work.write("case.mlir", case)

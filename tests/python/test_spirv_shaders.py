@@ -67,16 +67,26 @@ def test_a_code_object_takes_the_shaders_arguments(work):
     void main() { b[0] = b.length(); b[1] = a + v.y; b[2] = table[1]; }"""
     module = from_glsl(work, HEADER + source, "vulkan1.0")
     work.wavekiln("compile", module, "--target", "gfx1030")
-    arguments = np.zeros(5, "u4"), np.arange(8, dtype="u4"), "u32:3", "hex:00000000", "u32:1", "u32:20"
+    arguments = (
+        np.zeros(5, "u4"),
+        np.arange(8, dtype="u4"),
+        "u32:3",
+        "hex:00000000",
+        "u32:1",
+        "u32:20",
+    )
     for file, device in ("shader.hsaco", "sim"), (module, "vulkan"):
         assert list(run(work, file, *arguments, device=device)[0]) == [5, 23, 4, 0, 0]
         assert "have 16 bytes, not 4" in run(work, file, *arguments[:3], device=device, status=2)
 
 
 def test_images_and_graphics_stages_are_refused(work):
-    image = "layout(binding = 1, r32ui) uniform uimage2D i; void main() { b[0] = imageLoad(i, ivec2(0)).x; }"
+    image = "layout(binding = 1, r32ui) uniform uimage2D i;"
+    image += "void main() { b[0] = imageLoad(i, ivec2(0)).x; }"
     message = work.wavekiln("check", from_glsl(work, HEADER + image), status=1).stderr
-    assert re.match(r".*shader.spv: word \d+: error: OpTypeImage is for images or graphics", message)
+    assert re.match(
+        r".*shader.spv: word \d+: error: OpTypeImage is for images or graphics", message
+    )
     vertex = from_glsl(work, work.write("shader.vert", "#version 450\nvoid main() {}"))
     assert "'main' is a Vertex shader" in work.wavekiln("check", vertex, status=1).stderr
 
@@ -92,7 +102,9 @@ def test_a_damaged_binary_gets_an_error_with_its_word(work):
     for attempt in range(300):
         garbled = words.copy()
         place = chance.randrange(1, len(words))
-        garbled[place] = chance.choice([words[place] ^ 1 << chance.randrange(32), chance.randrange(words[3])])
+        garbled[place] = chance.choice(
+            [words[place] ^ 1 << chance.randrange(32), chance.randrange(words[3])]
+        )
         command = ["print"] if attempt % 3 == 0 else ["compile", "--target", "gfx1030", "--verify"]
         result = work.wavekiln(*command, work.write("garbled.spv", garbled.tobytes()), status=None)
         assert result.returncode in (0, 1), (place, garbled[place], result.stderr)

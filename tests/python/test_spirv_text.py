@@ -6,6 +6,7 @@ from harness import LLVM, PROJECT
 from vulkan import SHADERS, from_glsl, run, validate
 
 BUFFER = "!spirv.ptr<!spirv.struct<(!spirv.rtarray<i32, stride=4> [0])>, StorageBuffer>"
+CELL = "!spirv.ptr<i32, StorageBuffer>"
 COLLATZ = f"""spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader], []> {{
   spirv.GlobalVariable @data bind(0, 0) : {BUFFER}
   spirv.SpecConstant @factor spec_id(4) = 3 : i32
@@ -30,7 +31,7 @@ COLLATZ = f"""spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader], [
     %zero = spirv.Constant 0 : i32
     %one = spirv.Constant 1 : i32
     %data = spirv.mlir.addressof @data : {BUFFER}
-    %cell = spirv.AccessChain %data[%zero, %zero] : {BUFFER}, i32, i32 -> !spirv.ptr<i32, StorageBuffer>
+    %cell = spirv.AccessChain %data[%zero, %zero] : {BUFFER}, i32, i32 -> {CELL}
     %start = spirv.Load "StorageBuffer" %cell : i32
     spirv.mlir.loop {{
       spirv.Branch ^header(%start, %zero : i32, i32)

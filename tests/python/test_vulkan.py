@@ -57,10 +57,17 @@ def words(count):
 def wandering(graph):
     """Each block stirs the state, which picks a successor until the fuel runs out."""
     lines = ["%state = alloca i32, addrspace(5)", "%fuel = alloca i32, addrspace(5)"]
-    lines += ["store i32 %x, ptr addrspace(5) %state", "store i32 40, ptr addrspace(5) %fuel", "br label %b0"]
+    lines += [
+        "store i32 %x, ptr addrspace(5) %state",
+        "store i32 40, ptr addrspace(5) %fuel",
+        "br label %b0",
+    ]
     for b, successors in enumerate(graph):
-        cases = " ".join(f"i32 {i}, label %b{s}" for i, s in enumerate(successors) if s < len(graph))
-        lines.append(f"""b{b}:
+        cases = " ".join(
+            f"i32 {i}, label %b{s}" for i, s in enumerate(successors) if s < len(graph)
+        )
+        lines.append(
+            f"""b{b}:
           %old{b} = load i32, ptr addrspace(5) %state
           %mixed{b} = mul i32 %old{b}, {2 * b + 1664525}
           %new{b} = add i32 %mixed{b}, {b + 1013904223}
@@ -72,7 +79,8 @@ def wandering(graph):
           %pick{b} = urem i32 %high{b}, {max(len(successors), 1)}
           %empty{b} = icmp eq i32 %left{b}, 0
           %way{b} = select i1 %empty{b}, i32 99, i32 %pick{b}
-          switch i32 %way{b}, label %end [{cases}]""")
+          switch i32 %way{b}, label %end [{cases}]"""
+        )
     return kernel("\n".join([*lines, "end:", "%y = load i32, ptr addrspace(5) %state"]))
 
 
@@ -93,7 +101,9 @@ def test_random_programs(work, seed):
 
 def test_calls_through_a_table(work):
     top = "@table = addrspace(4) constant [2 x ptr] [ptr @times3, ptr @times5]\n"
-    top += "".join(f"define i32 @times{n}(i32 %a) {{\n%r = mul i32 %a, {n}\nret i32 %r\n}}\n" for n in (3, 5))
+    top += "".join(
+        f"define i32 @times{n}(i32 %a) {{\n%r = mul i32 %a, {n}\nret i32 %r\n}}\n" for n in (3, 5)
+    )
     body = """%bit = and i32 %x, 1
       %entry = getelementptr ptr, ptr addrspace(4) @table, i32 %bit
       %callee = load ptr, ptr addrspace(4) %entry
@@ -112,13 +122,17 @@ def test_a_chain_of_exits_deeper_than_any_driver_nests(work):
 
 
 def edge_floats(code, count):
-    """Any normal numbers, then ones near each other, with zeros, infinities and NaN among them."""
+    """Any normal numbers, then close ones, with zeros, infinities and NaN among them."""
     chance = np.random.default_rng(2)
     info = np.finfo(code)
     signs = chance.choice([-1, 1], count)
-    wide = np.ldexp(chance.uniform(1, 2, count), chance.integers(info.minexp // 3, info.maxexp // 3, count))
+    wide = np.ldexp(
+        chance.uniform(1, 2, count), chance.integers(info.minexp // 3, info.maxexp // 3, count)
+    )
     numbers = np.where(np.arange(count) < count // 2, wide, chance.uniform(0.5, 8, count)) * signs
-    numbers[chance.integers(0, count, count // 8)] = chance.choice([0, -0.0, np.inf, -np.inf, np.nan, 1], count // 8)
+    numbers[chance.integers(0, count, count // 8)] = chance.choice(
+        [0, -0.0, np.inf, -np.inf, np.nan, 1], count // 8
+    )
     return numbers.astype(code)
 
 
@@ -126,18 +140,31 @@ def results_of(work, kind, code, expressions):
     """Each expression over %a, %b and %c, in as many lanes of a vector."""
     row = f"<16 x {kind}>"
     lines = [f"%{name} = extractelement {row} %x, i32 {i}" for i, name in enumerate("abc")]
-    lines += [f"%p = fmul {kind} %a, %b", f"%minus = fneg {kind} %p", f"%y0 = freeze {row} zeroinitializer"]
+    lines += [
+        f"%p = fmul {kind} %a, %b",
+        f"%minus = fneg {kind} %p",
+        f"%y0 = freeze {row} zeroinitializer",
+    ]
     for i, text in enumerate(expressions):
         text = text.replace("T", kind).replace("@", "@llvm.")
-        lines += [f"%r{i} = {text}", f"%y{i + 1} = insertelement {row} %y{i}, {kind} %r{i}, i32 {i}"]
+        lines += [
+            f"%r{i} = {text}",
+            f"%y{i + 1} = insertelement {row} %y{i}, {kind} %r{i}, i32 {i}",
+        ]
     lines.append(f"%y = freeze {row} %y{len(expressions)}")
-    return both(work, kernel("\n".join(lines), kind=row), edge_floats(code, 2048 * 16).reshape(-1, 16))
+    return both(
+        work, kernel("\n".join(lines), kind=row), edge_floats(code, 2048 * 16).reshape(-1, 16)
+    )
 
 
 @pytest.mark.parametrize("kind, code", [("half", "f2"), ("float", "f4"), ("double", "f8")])
 def test_floats_round_as_ieee_says(work, kind, code):
     exact = ["fdiv T %a, %b", "call T @fma(T %a, T %b, T %c)", "call T @fma(T %a, T %b, T %minus)"]
-    exact += ["call T @ldexp(T %a, i32 -3)", "call T @amdgcn.frexp.mant(T %a)", "call T @amdgcn.fract(T %a)"]
+    exact += [
+        "call T @ldexp(T %a, i32 -3)",
+        "call T @amdgcn.frexp.mant(T %a)",
+        "call T @amdgcn.fract(T %a)",
+    ]
     exact += [f"call T @{name}(T %a, T %b)" for name in ("minnum", "maximum", "copysign")]
     exact += [f"call T @{name}(T %a)" for name in ("sqrt", "round")]
     exact += ["call T @amdgcn.trig.preop(T %a, i32 1)"] * (kind == "double")
@@ -158,7 +185,9 @@ def test_every_atomic_under_contention(work, space):
     for kind, code in test_atomics.TYPES.items():
         steps = test_atomics.FLOAT_STEPS if code[0] == "f" else test_atomics.STEPS
         text = test_atomics.kernel([(op, 100) for op in steps], kind, space)
-        cells, olds = np.full(2 * len(steps) + 1, 100, code), np.zeros((len(steps), test_atomics.LANES), code)
+        cells, olds = np.full(2 * len(steps) + 1, 100, code), np.zeros(
+            (len(steps), test_atomics.LANES), code
+        )
         cells[-2] = 0
         arguments = cells, olds, f"hex:{np.array([7], code).tobytes().hex()}"
         launch = dict(kernel="k", grid=test_atomics.LANES, options=["--block", test_atomics.LANES])
@@ -168,11 +197,14 @@ def test_every_atomic_under_contention(work, space):
         np.testing.assert_array_equal(np.sort(actual[1]), np.sort(expected[1]), kind)
 
 
-@pytest.mark.parametrize("wide", ["", "%w = atomicrmw add ptr addrspace(3) @total, i64 4294967295 monotonic"])
+@pytest.mark.parametrize(
+    "wide", ["", "%w = atomicrmw add ptr addrspace(3) @total, i64 4294967295 monotonic"]
+)
 def test_generic_pointers_calls_and_variables(work, wide):
     top = """
     @table = addrspace(4) constant [3 x i16] [i16 7, i16 -9, i16 11]
-    @choice = addrspace(1) global ptr addrspace(4) getelementptr (i16, ptr addrspace(4) @table, i32 1)
+    @choice = addrspace(1) global ptr addrspace(4)
+        getelementptr (i16, ptr addrspace(4) @table, i32 1)
     @cells = addrspace(3) global [64 x i32] poison
     @total = addrspace(3) global i64 poison
     define {i32, i8} @change(ptr %p, i8 %byte) noinline {
@@ -233,12 +265,33 @@ def test_a_long_loop_gives_its_result_or_an_error(work, source):
         module, name = from_glsl(work, shader, "vulkan1.0"), "main"
     assert run(work, module, np.array([60_001], "u4"), kernel=name)[0] == 60_000
     data = work.write("long.bin", np.array([100_001], "u4").tobytes())
-    result = work.wavekiln("run", module, "--device", "vulkan", "--kernel", name, "--grid", 1, f"inout:{data}", status=None, env=ENVIRONMENT)
+    result = work.wavekiln(
+        "run",
+        module,
+        "--device",
+        "vulkan",
+        "--kernel",
+        name,
+        "--grid",
+        1,
+        f"inout:{data}",
+        status=None,
+        env=ENVIRONMENT,
+    )
     if result.returncode == 0:
         assert np.fromfile(data, "u4") == 100_000
     else:
         assert "ended the kernel's loops after 65,535 iterations" in result.stderr
         assert np.fromfile(data, "u4") == 100_001
+
+
+def test_empty_assembly_is_no_obstacle_and_neither_is_another_kernel(work):
+    other = "define amdgpu_kernel void @other() {\n"
+    other += 'call void asm sideeffect "s_nop 0", ""()\nret void\n}'
+    body = '%same = call i32 asm sideeffect "", "=v,0"(i32 %x)\n%y = add i32 %same, 1'
+    assert (
+        run(work, work.write("k.ll", kernel(body, other)), np.array([4], "u4"), kernel="k")[0] == 5
+    )
 
 
 def test_a_trap_is_a_fault(work):
@@ -269,22 +322,39 @@ def test_what_the_device_lacks_is_named(work):
     layout(binding = 0) buffer B { uvec2 x; };
     void main() { x = uvec2(1); }"""
     binary = np.fromfile(from_glsl(work, shader), "u4")
-    addresses = work.write("addresses.spv", np.insert(binary, 5, [2 << 16 | 17, 4]).astype("u4").tobytes())
-    assert "the module needs Addresses, which the Vulkan device" in run(work, addresses, words(2), status=1)
+    addresses = work.write(
+        "addresses.spv", np.insert(binary, 5, [2 << 16 | 17, 4]).astype("u4").tobytes()
+    )
+    assert "the module needs Addresses, which the Vulkan device" in run(
+        work, addresses, words(2), status=1
+    )
     no_drivers = os.environ | {"VK_DRIVER_FILES": "none.json", "VK_ICD_FILENAMES": "none.json"}
     launch = ["--device", "vulkan", "--kernel", "main", "--grid", 1, "null"]
-    assert "no Vulkan device" in work.wavekiln("run", "shader.spv", *launch, env=no_drivers, status=1).stderr
+    assert (
+        "no Vulkan device"
+        in work.wavekiln("run", "shader.spv", *launch, env=no_drivers, status=1).stderr
+    )
 
 
 @pytest.mark.parametrize(
     "body, top, complaint",
     [
         ("%y = call i32 @f(i32 %x)", "declare i32 @f(i32)", "only the module's own functions"),
-        ("%y = call i32 @f()", "define i32 @f() noinline {\n%r = call i32 @f()\nret i32 %r\n}", "recursion"),
+        (
+            "%y = call i32 @f()",
+            "define i32 @f() noinline {\n%r = call i32 @f()\nret i32 %r\n}",
+            "recursion",
+        ),
         ('%y = call i32 asm "v_mov_b32 $0, 1", "=v"()', "", "inline assembly"),
-        ("%p = alloca i8, i32 %x, addrspace(5)\n%y = load volatile i32, ptr addrspace(5) %p", "", "constant size"),
+        (
+            "%p = alloca i8, i32 %x, addrspace(5)\n%y = load volatile i32, ptr addrspace(5) %p",
+            "",
+            "constant size",
+        ),
     ],
 )
 def test_what_vulkan_cannot_do_is_refused_at_its_place(work, body, top, complaint):
-    message = work.wavekiln("compile", work.write("k.ll", kernel(body, top)), "--target", "vulkan", status=1).stderr
+    message = work.wavekiln(
+        "compile", work.write("k.ll", kernel(body, top)), "--target", "vulkan", status=1
+    ).stderr
     assert complaint in message and "k.ll:" in message

@@ -47,4 +47,6 @@ def run(work, module, *arguments, device="vulkan", kernel="main", grid=1, option
     assert result.stdout == ""
     if status != 0:
         return result.stderr
-    return [np.fromfile(path, array.dtype).reshape(array.shape) for path, array in zip(files, arrays)]
+    return [
+        np.fromfile(path, array.dtype).reshape(array.shape) for path, array in zip(files, arrays)
+    ]

@@ -1,4 +1,5 @@
 // What a kernel written for AMD asks of its machine: ids, arguments, barriers and other lanes.
+#include "ir/inline_asm.h"
 #include "ir/lane_patterns.h"
 #include "spirv/codegen/emitter.h"
 #include "spirv/codegen/indirect_calls.h"
@@ -119,6 +120,17 @@ Id Emitter::write_cross_lane(Value v) {
   }
 }
 
+// Libraries use empty assembly to stop the optimizer, with the result tied to the operand.
+Id Emitter::write_inline_asm(Value v) {
+  const ir::InlineAsm& assembly = output_.plan.module().inline_asm[body_.imm(v)];
+  const bool is_tied = assembly.constraints.find(",0") != std::string::npos &&
+                       body_.operands(v).size() == 2 && operand_type(v, 0) == body_.type(v);
+  if (!ir::holds_no_instruction(assembly.text) || (!is_tied && !body_.type(v).is_void())) {
+    fail(body_.location(v), "Vulkan cannot run AMD's inline assembly");
+  }
+  return is_tied ? operand(v, 0) : 0;
+}
+
 Id Emitter::write_intrinsic(Value v) {
   const Op op = body_.op(v);
   const auto axis_from = [&](Op x) { return static_cast<unsigned>(op) - static_cast<unsigned>(x); };
@@ -186,7 +198,7 @@ Id Emitter::write_intrinsic(Value v) {
     case Op::mbcnt_hi: return write_cross_lane(v);
     case Op::alloca:
       fail(body_.location(v), "on Vulkan an alloca needs a constant size, in the entry block");
-    case Op::inline_asm: fail(body_.location(v), "Vulkan cannot run AMD's inline assembly");
+    case Op::inline_asm: return write_inline_asm(v);
     default: fail(body_.location(v), "Vulkan has nothing like '{}'", name_of(op));
   }
 }

@@ -84,6 +84,7 @@ class Emitter {
 
   // emit_intrinsics.cpp
   Id write_intrinsic(Value v);
+  Id write_inline_asm(Value v);
   Id write_cross_lane(Value v);
   Id pattern_source(Value v);
   Id read_input(spv::BuiltIn built_in, unsigned lanes, unsigned lane);

@@ -110,13 +110,16 @@ class Verifier {
       const Instruction& used = defined(instruction[index]);
       if (function_ != nullptr && function_ != current_) {
         check_use_in_function(used, index);
-      } else if (section_ >= Section::globals && &used >= current_ &&
-                 instruction.opcode != spv::OpTypeForwardPointer &&
-                 !(is_type(instruction.opcode) && used.opcode == spv::OpTypePointer &&
-                   used[0] == spv::StorageClassPhysicalStorageBuffer)) {
+      } else if (section_ >= Section::globals && &used >= current_ && !may_come_later(used)) {
         fail(instruction.location, "%{} is used before it is defined", used.result);
       }
     }
+  }
+
+  // Only a device address may be part of a type before it is declared, so that types can recur.
+  bool may_come_later(const Instruction& used) const {
+    return (is_type(current_->opcode) || current_->opcode == spv::OpTypeForwardPointer) &&
+           used.opcode == spv::OpTypePointer && used[0] == spv::StorageClassPhysicalStorageBuffer;
   }
 
   const Instruction& defined(Id id) const {

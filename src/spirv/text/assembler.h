@@ -46,7 +46,7 @@ class Assembler {
   const Symbol& find_symbol(std::string_view name) const;
   Id type(mlir::Type type);
   Id declare_type(const mlir::TypeInfo& info);
-  Id constant(const Attribute& value, mlir::Type type, bool is_specializable = false);
+  Id constant(const Attribute& value, mlir::Type wanted, bool is_specializable = false);
   std::vector<uint32_t> literal(const Attribute& value, mlir::Type type) const;
   void decorate(Id target, const OpInfo& op);
   const Attribute& attribute(const OpInfo& op, std::string_view name) const;

@@ -89,7 +89,7 @@ void Printer::import_globals(std::span<const Instruction> code) {
     const Instruction& it = binary_[id];
     if (it.opcode == spv::OpUndef) {
       print_instruction(it);
-    } else if (it.opcode == spv::OpVariable || it.opcode >= spv::OpSpecConstantTrue) {
+    } else if (it.opcode > spv::OpConstantNull) {
       line("    %{} = spirv.mlir.{} {} : {}", id,
            it.opcode == spv::OpVariable ? "addressof" : "referenceof", names_[id], type(it.type));
     } else {
@@ -118,7 +118,10 @@ void Printer::print_function(std::span<const Instruction> code) {
   for (const Instruction& it : code) {
     if (it.opcode != spv::OpLabel) {
       if (!is_silent(binary_, it)) print_instruction(it);
-    } else if (positions_[label_ = it.result] != 0) {
+      continue;
+    }
+    label_ = it.result;
+    if (positions_[label_] != 0) {
       std::vector<std::string> arguments;
       for_each_phi(it, [&](const Instruction& phi) { arguments.push_back(declared(phi)); });
       line("  ^bb{}{}:", positions_[label_], joined(arguments, "(", ")"));

@@ -142,6 +142,7 @@ void Printer::print_global(const Instruction& it) {
     std::vector<Operand> operands;
     std::vector<std::string> items;
     split_operands(binary_, inner, operands);
+    items.reserve(operands.size());
     for (const auto [kind, index] : operands)
       items.push_back(kind == Kind::IdRef ? names_[inner[index]] : std::to_string(inner[index]));
     line("  spirv.SpecConstantOp {} \"{}\" ({}){} : {}", name, inner.name(), joined(items), marks,
@@ -252,7 +253,8 @@ std::string Printer::scalar(const Instruction& it) const {
   const double real = of[0] == 16   ? half_to_float(bits)
                       : of[0] == 32 ? std::bit_cast<float>(static_cast<uint32_t>(bits))
                                     : std::bit_cast<double>(bits);
-  if (!std::isfinite(real) || is_bfloat(of)) return fmt::format("0x{:0{}X}", bits & low_bits(of[0]), of[0] / 4);
+  if (!std::isfinite(real) || is_bfloat(of))
+    return fmt::format("0x{:0{}X}", bits & low_bits(of[0]), of[0] / 4);
   const std::string brief = fmt::format("{:.6e}", real);
   return std::strtod(brief.c_str(), nullptr) == real ? brief : fmt::format("{:.16e}", real);
 }

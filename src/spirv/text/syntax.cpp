@@ -157,7 +157,7 @@ bool is_operation(const InstructionRule& rule) {
                              rule.name.find("Decorate") != std::string_view::npos ||
                              rule.name.starts_with("Type");
   return opcode >= spv::OpVariable && !rule.is_for_graphics && !is_annotation &&
-         !(opcode >= spv::OpPhi && opcode <= spv::OpLabel) && opcode != spv::OpNoLine &&
+         (opcode < spv::OpPhi || opcode > spv::OpLabel) && opcode != spv::OpNoLine &&
          opcode != spv::OpModuleProcessed && opcode != spv::OpExecutionModeId;
 }
 
