@@ -174,7 +174,7 @@ def test_floats_round_as_ieee_says(work, kind, code):
 
 
 def test_amds_approximations_keep_their_accuracy(work):
-    names = "amdgcn.rcp amdgcn.rsq amdgcn.sqrt amdgcn.log amdgcn.exp2 log exp amdgcn.sin amdgcn.cos".split()
+    names = ["log", "exp"] + [f"amdgcn.{name}" for name in "rcp rsq sqrt log exp2 sin cos".split()]
     actual, expected = results_of(work, "float", "f4", [f"call T @{name}(T %a)" for name in names])
     np.testing.assert_allclose(actual[:, :7], expected[:, :7], rtol=2.0**-22, atol=2.0**-126)
     np.testing.assert_allclose(actual[:, 7:], expected[:, 7:], atol=2.0**-21)
@@ -305,8 +305,8 @@ def test_lanes_cooperate_only_where_the_wave_size_fits(work):
       %rank = call i32 @llvm.amdgcn.mbcnt.lo(i32 %mask, i32 0)
       %from = shl i32 %rank, 2
       %moved = call i32 @llvm.amdgcn.ds.bpermute(i32 %from, i32 %x)
-      %kept = call i32 @llvm.amdgcn.update.dpp(i32 %x, i32 %moved, i32 274, i32 15, i32 13, i1 false)
-      %zeroed = call i32 @llvm.amdgcn.update.dpp(i32 %x, i32 %kept, i32 257, i32 1, i32 15, i1 true)
+      %kept = call i32 @llvm.amdgcn.update.dpp(i32 %x, i32 %moved, i32 274, i32 15, i32 13, i1 0)
+      %zeroed = call i32 @llvm.amdgcn.update.dpp(i32 %x, i32 %kept, i32 257, i32 1, i32 15, i1 1)
       %y = call i32 @llvm.amdgcn.ds.swizzle(i32 %zeroed, i32 5151)"""
     from_ir(work, kernel(body))
     launch = ["--kernel", "k", "--grid", 64, "--device", "vulkan", "out:out.bin:256"]
