@@ -73,6 +73,8 @@ def test_mlir_opt_accepts_a_printed_shader(work, name):
     "old, new, line, complaint",
     [
         ("IMul %n, %factor : i32", "FMul %n, %factor : i32", 13, "needs a float type, found i32"),
+        ("IMul %n, %factor : i32", "GL.FMax %n, %factor : i32", 13, "needs a float type"),
+        ("IMul %n, %factor : i32", "Bitcast %odd : i1 to i32", 13, "keep the number of bits"),
         ("referenceof @factor", "referenceof @nothing", 12, "'@nothing' is not defined"),
         ('Load "StorageBuffer"', 'Load "Private"', 26, "another storage class"),
         ("%cell : i32\n", "%cell : f32\n", 28, "type"),

@@ -126,9 +126,7 @@ class Compiler {
   void write_routine(Declarations::Routine routine) {
     legalize::LegalFunction legal;
     ir::Body& body = legal.body;
-    body.add_argument(routine.type);
-    body.add_argument(routine.op == Op::trig_preop ? ir::kI32 : routine.type);
-    if (routine.op == Op::fma) body.add_argument(routine.type);
+    for (const Type type : routine_parameters(routine.op, routine.type)) body.add_argument(type);
     const ir::Value end = body.create(Op::ret, ir::kVoid, {});
     body.insert(end, body.add_block());
     const ir::Cfg cfg(body);

@@ -219,7 +219,7 @@ Id Emitter::write_value(Value v) {
     case Op::cmpxchg: return write_access(v);
     default: break;
   }
-  if (op == Op::call || is_routine(op, body_.imm(v))) return write_call(v);
+  if (op == Op::call || is_routine(body_, v)) return write_call(v);
   if (opcode != spv::OpNop) return write_direct(v, opcode);
   if (const GLSLstd450 number = glsl_number(op)) return write_glsl(v, number);
   return write_intrinsic(v);

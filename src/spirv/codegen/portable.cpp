@@ -156,8 +156,6 @@ Term rewrite_for_vulkan(legalize::Folder& folder, Op op, ir::Type type,
     case Op::mul_u24: return zero_extend(a, 24) * zero_extend(b, 24);
     case Op::mul_i24: return sign_extend(a, 24) * sign_extend(b, 24);
     case Op::sffbh: return apply(Op::ctlz, a ^ sign_mask(a));
-    case Op::fpext: return a.type() == ir::kF16 ? half_to_single(a) : Term{};
-    case Op::fptrunc: return type == ir::kF16 ? single_to_half(a, false).as(type) : Term{};
     case Op::cvt_pkrtz: return single_to_half(a, true) | single_to_half(b, true) << 16;
     case Op::is_fpclass: {
       const FloatFormat format = FloatFormat::of(a.type());

@@ -15,8 +15,10 @@ inline constexpr uint64_t kNative = 1;
 Term rewrite_for_vulkan(legalize::Folder& folder, ir::Op op, ir::Type type,
                         std::span<const Term> operands, uint64_t imm);
 
-// fma, fdiv and trig_preop are too long to repeat, so each is a function of the module.
-bool is_routine(ir::Op op, uint64_t imm);
+// fma, fdiv, trig_preop and the conversions of halves are too long to repeat, so each is a function
+// of the module.
+bool is_routine(const ir::Body& body, ir::Value v);
+std::vector<ir::Type> routine_parameters(ir::Op op, ir::Type result);
 Term define_routine(ir::Op op, std::span<const Term> operands);
 
 }  // namespace wk::spirv

@@ -141,11 +141,29 @@ Term reduction_segment(Term angle, Term segment) {
 
 }  // namespace
 
-bool is_routine(Op op, uint64_t imm) {
-  return op == Op::fma || op == Op::trig_preop || (op == Op::fdiv && imm != kNative);
+bool is_routine(const ir::Body& body, ir::Value v) {
+  switch (body.op(v)) {
+    case Op::fma:
+    case Op::trig_preop: return true;
+    case Op::fdiv: return body.imm(v) != kNative;
+    case Op::fpext: return body.type(v) == kF32;
+    case Op::fptrunc: return body.type(v) == ir::kF16;
+    default: return false;
+  }
+}
+
+std::vector<ir::Type> routine_parameters(Op op, ir::Type result) {
+  switch (op) {
+    case Op::fpext: return {ir::kF16};
+    case Op::fptrunc: return {kF32};
+    case Op::trig_preop: return {result, kI32};
+    default: return std::vector(op == Op::fma ? 3 : 2, result);
+  }
 }
 
 Term define_routine(Op op, std::span<const Term> operands) {
+  if (op == Op::fpext) return half_to_single(operands[0]);
+  if (op == Op::fptrunc) return single_to_half(operands[0], false);
   if (op == Op::fdiv) return divide(operands[0], operands[1]);
   if (op == Op::trig_preop) return reduction_segment(operands[0], operands[1]);
   return (operands[0].type() == kF32 ? fma_f32 : fma_f64)(operands[0], operands[1], operands[2]);

@@ -1,5 +1,7 @@
 #include "spirv/format/type_rules.h"
 
+#include <spirv/unified1/GLSL.std.450.h>
+
 #include <algorithm>
 #include <bit>
 
@@ -19,10 +21,8 @@ class TypeRules {
   void run() const {
     if (const auto rule = lanewise(it_.opcode)) return check_lanewise(*rule);
     if (const auto pointee = atomic_class(it_.opcode)) return check_atomic(*pointee);
-    if (const auto value = reduction_class(it_.opcode)) {
-      expect_class(it_.type, *value);
-      return expect(2, it_.type);
-    }
+    if (it_.opcode >= spv::OpGroupNonUniformElect && it_.opcode <= spv::OpGroupNonUniformQuadSwap)
+      return check_subgroup();
     if (is_type(it_.opcode)) return check_declaration();
     switch (it_.opcode) {
       case spv::OpConstantTrue:
@@ -52,6 +52,40 @@ class TypeRules {
         expect_class(type_of(0), Class::boolean);
         expect(1, it_.type);
         return expect(2, it_.type);
+      case spv::OpBitcast:
+        return require(bits_of(it_.type) == bits_of(type_of(0)) && bits_of(it_.type) != 0,
+                       "must keep the number of bits");
+      case spv::OpConvertUToPtr: return check_address_cast(it_.type, type_of(0));
+      case spv::OpConvertPtrToU: return check_address_cast(type_of(0), it_.type);
+      case spv::OpBitFieldInsert: expect(1, it_.type); [[fallthrough]];
+      case spv::OpBitFieldSExtract:
+      case spv::OpBitFieldUExtract:
+        expect_class(it_.type, Class::integer);
+        expect_scalar(type_of(it_.size() - 2), Class::integer);
+        expect_scalar(type_of(it_.size() - 1), Class::integer);
+        return expect(0, it_.type);
+      case spv::OpIAddCarry:
+      case spv::OpISubBorrow:
+      case spv::OpUMulExtended:
+      case spv::OpSMulExtended:
+        expect_class(type_of(0), Class::integer);
+        expect(1, type_of(0));
+        return require(
+            binary_[it_.type].opcode == spv::OpTypeStruct &&
+                std::ranges::equal(binary_[it_.type].operands, std::array{type_of(0), type_of(0)}),
+            "must give a structure of two members of its operands' type");
+      case spv::OpDot:
+        expect_scalar(it_.type, Class::real);
+        expect(1, type_of(0));
+        return expect_result(step(type_of(0), 0));
+      case spv::OpVectorTimesScalar:
+      case spv::OpMatrixTimesScalar:
+        expect(0, it_.type);
+        return expect(1, shape_of(it_.type).element);
+      case spv::OpTranspose:
+      case spv::OpVectorTimesMatrix:
+      case spv::OpMatrixTimesVector:
+      case spv::OpMatrixTimesMatrix: return check_matrix();
       case spv::OpPhi:
         for (size_t i = 0; i < it_.size(); i += 2) expect(i, it_.type);
         return;
@@ -129,6 +163,64 @@ class TypeRules {
         fail(it_.location, "Op{} cannot make {} from {}", it_.name(), name(it_.type),
              name(type_of(i)));
       }
+    }
+  }
+
+  // Zero for anything but a number, a vector of them or a pointer.
+  uint32_t bits_of(Id type) const {
+    if (binary_[type].opcode == spv::OpTypePointer) return 64;
+    const Instruction& scalar = binary_.scalar_of(type);
+    return is_in(scalar, Class::number) ? scalar[0] * binary_.lanes_of(type) : 0;
+  }
+
+  void check_address_cast(Id pointer, Id number) const {
+    expect_scalar(number, Class::integer);
+    require(binary_[pointer].opcode == spv::OpTypePointer, "needs a pointer");
+  }
+
+  // A vector is one column.
+  struct Shape {
+    Id element;
+    uint32_t rows;
+    uint32_t columns;
+    bool operator==(const Shape&) const = default;
+  };
+
+  Shape shape_of(Id type) const {
+    const bool is_matrix = binary_[type].opcode == spv::OpTypeMatrix;
+    const Id column = is_matrix ? binary_[type][0] : type;
+    expect_class(column, Class::real);
+    return {binary_.scalar_of(column).result, binary_.lanes_of(column),
+            is_matrix ? binary_[type][1] : 1};
+  }
+
+  void check_matrix() const {
+    Shape left = shape_of(type_of(0));
+    Shape result = shape_of(it_.type);
+    if (it_.opcode == spv::OpTranspose || it_.opcode == spv::OpVectorTimesMatrix)
+      std::swap(left.rows, left.columns);
+    if (it_.opcode == spv::OpTranspose)
+      return require(left == result, "must swap the rows and the columns");
+    if (it_.opcode == spv::OpVectorTimesMatrix) std::swap(result.rows, result.columns);
+    const Shape right = shape_of(type_of(1));
+    require(right == Shape{left.element, left.columns, result.columns} &&
+                result == Shape{left.element, left.rows, right.columns},
+            "needs operands and a result whose shapes agree");
+  }
+
+  void check_subgroup() const {
+    const uint64_t scope = binary_.constant(it_[0]).value_or(spv::ScopeSubgroup);
+    require(scope == spv::ScopeSubgroup || scope == spv::ScopeWorkgroup,
+            "needs the scope Subgroup or Workgroup");
+    if (const auto value = reduction_class(it_.opcode)) {
+      expect_class(it_.type, *value);
+      expect(2, it_.type);
+      require((it_[1] == spv::GroupOperationClusteredReduce) == (it_.size() == 4),
+              "takes a cluster size exactly if it is clustered");
+    } else if (it_.opcode == spv::OpGroupNonUniformBroadcast ||
+               it_.opcode >= spv::OpGroupNonUniformShuffle) {
+      expect(1, it_.type);
+      expect_scalar(type_of(2), Class::integer);
     }
   }
 
@@ -280,6 +372,45 @@ class TypeRules {
     const GlslRule* rule = find_glsl(it_[1]);
     require(rule != nullptr && rule->operand_count + 2 == it_.size() && function_ != nullptr,
             "has the wrong number or operands for GLSL.std.450");
+    const auto is_among = [&](GLSLstd450 first, GLSLstd450 last) {
+      return rule->number >= first && rule->number <= last;
+    };
+    if (is_among(GLSLstd450PackSnorm4x8, GLSLstd450UnpackDouble2x32))
+      return check_packing(rule->name);
+    if (is_among(GLSLstd450Determinant, GLSLstd450MatrixInverse)) return;
+    const bool is_on_integers =
+        rule->name.starts_with("Find") ||
+        ((rule->name[0] == 'S' || rule->name[0] == 'U') && rule->name[1] <= 'Z');
+    expect_class(type_of(2), is_on_integers ? Class::integer : Class::real);
+    if (is_among(GLSLstd450Radians, GLSLstd450Log2))
+      require(binary_.scalar_of(type_of(2))[0] <= 32, "is for 16/32-bit floats");
+    if (is_among(GLSLstd450Length, GLSLstd450Distance)) {
+      expect(it_.size() - 1, type_of(2));
+      return expect_result(binary_.scalar_of(type_of(2)).result);
+    }
+    if (is_among(GLSLstd450Modf, GLSLstd450ModfStruct) ||
+        is_among(GLSLstd450Frexp, GLSLstd450FrexpStruct))
+      return;
+    for (size_t i = 2; i < it_.size() - (rule->number == GLSLstd450Refract ? 1 : 0); ++i) {
+      const bool is_integer = is_on_integers || (rule->number == GLSLstd450Ldexp && i == 3);
+      is_integer ? expect_class(type_of(i), Class::integer) : expect(i, it_.type);
+      require(binary_.lanes_of(type_of(i)) == binary_.lanes_of(it_.type),
+              "needs operands with as many lanes as its result");
+    }
+  }
+
+  // The name ends in the vector's lanes and the bits of each.
+  void check_packing(std::string_view function) const {
+    const bool packs = function.starts_with("Pack");
+    const bool is_double = function.ends_with("32");
+    const Id vector = packs ? type_of(2) : it_.type;
+    const Id word = packs ? it_.type : type_of(2);
+    expect_class(vector, is_double ? Class::integer : Class::real);
+    expect_scalar(word, is_double ? Class::real : Class::integer);
+    require(binary_.scalar_of(vector)[0] == 32 &&
+                bits_of(vector) == (function.ends_with("4x8") ? 128 : 64) &&
+                bits_of(word) == (is_double ? 64 : 32),
+            "has the wrong widths or lanes for its packing");
   }
 
   const Binary& binary_;
@@ -313,6 +444,8 @@ Id member_type(const Binary& binary, Id composite, uint64_t index) {
     case spv::OpTypeVector:
     case spv::OpTypeMatrix: return index < type[1] ? type[0] : 0;
     case spv::OpTypeArray:
+      return binary[type[1]].opcode != spv::OpConstant || index < binary[type[1]].wide(0) ? type[0]
+                                                                                          : 0;
     case spv::OpTypeRuntimeArray: return type[0];
     case spv::OpTypeStruct: return index < type.size() ? type[index] : 0;
     default: return 0;

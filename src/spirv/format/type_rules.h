@@ -13,7 +13,8 @@ void check_types(const Binary& binary, const Instruction& instruction, const Ins
 // A scalar or a vector as MLIR's dialect spells it; of another type, only its kind.
 std::string describe_type(const Binary& binary, Id type);
 
-// The type of a composite's member, or zero if it has none there. An array's length is not checked.
+// The type of a composite's member, or zero if it has none there. A specialized length is not
+// known.
 Id member_type(const Binary& binary, Id composite, uint64_t index);
 
 }  // namespace wk::spirv

@@ -197,7 +197,7 @@ uint32_t Assembler::enumerant(const Attribute& value, Kind kind) const {
 // An attribute that is named after a decoration stands for it.
 void Assembler::decorate(Id target, const OpInfo& op) {
   for (const mlir::NamedAttribute& item : op.attributes) {
-    if (item.name == "alignment" ||
+    if (item.name.empty() || item.name == "alignment" ||
         (item.place == mlir::Place::syntax && special(op) == Special::count))
       continue;
     for (const Enumerant& decoration : enumerants_of(Kind::Decoration)) {
@@ -205,6 +205,9 @@ void Assembler::decorate(Id target, const OpInfo& op) {
           snake_case(decoration.name) != item.name)
         continue;
       const Kind parameter = decoration.parameters[0].kind;
+      if (decoration.parameters[1].kind != Kind::none || parameter == Kind::LiteralString) {
+        fail(location_, "the attribute '{}' is not supported", item.name);
+      }
       const Attribute& value = module_[item.value];
       const uint32_t word =
           enumeration_of(parameter) != Kind::none ? enumerant(value, parameter) : value.number;
@@ -269,19 +272,20 @@ Id Assembler::declare_type(const mlir::TypeInfo& info) {
 std::vector<uint32_t> Assembler::literal(const Attribute& value, mlir::Type type) const {
   const mlir::TypeInfo& info = module_[type];
   const bool is_integer = info.kind == mlir::kind::integer;
-  const unsigned width = is_integer                     ? info.numbers[0]
+  const unsigned width = is_integer                      ? info.numbers[0]
                          : info.kind <= mlir::kind::bf16 ? 16
-                         : info.kind == mlir::kind::f32 ? 32
-                                                        : 64;
+                         : info.kind == mlir::kind::f32  ? 32
+                                                         : 64;
   if (value.kind != AttributeKind::integer && (is_integer || value.kind != AttributeKind::real)) {
     fail(location_, "expected a number of type '{}'", info.spelling);
   }
   uint64_t bits = value.number;
   if (const std::string text(value.text); !is_integer && !text.starts_with("0x")) {
     const double real = std::strtod(text.c_str(), nullptr);
-    bits = info.kind == mlir::kind::bf16 ? to_bfloat(real) : width == 16 ? to_half(real)
-           : width == 32 ? std::bit_cast<uint32_t>(static_cast<float>(real))
-                         : std::bit_cast<uint64_t>(real);
+    bits = info.kind == mlir::kind::bf16 ? to_bfloat(real)
+           : width == 16                 ? to_half(real)
+           : width == 32                 ? std::bit_cast<uint32_t>(static_cast<float>(real))
+                                         : std::bit_cast<uint64_t>(real);
   } else if (bits > low_bits(width) && !fits_signed(value.number, width)) {
     fail(location_, "{} does not fit in '{}'", value.text, info.spelling);
   }

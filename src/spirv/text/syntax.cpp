@@ -111,6 +111,12 @@ Shape shape_of(spv::Op opcode) {
     case spv::OpControlBarrier: return {"", "&enum , &enum , &enum attr-dict"};
     case spv::OpMemoryBarrier: return {"", "&enum , &enum attr-dict"};
     case spv::OpGroupNonUniformElect: return {"", "&enum attr-dict : result-types"};
+    case spv::OpGroupNonUniformBallotBitCount:
+      return {"x", "&enum &enum $0 attr-dict : type$0 -> result-types"};
+    case spv::OpGroupNonUniformAllEqual:
+    case spv::OpGroupNonUniformBallotFindLSB:
+    case spv::OpGroupNonUniformBallotFindMSB:
+      return {"x", "&enum $0 attr-dict : type$0 , result-types"};
     case spv::OpGroupNonUniformBallot: return {"x", "&enum $0 attr-dict : result-types"};
     case spv::OpGroupNonUniformAll:
     case spv::OpGroupNonUniformAny:
