@@ -333,6 +333,39 @@ class Code:
             False,
         )
 
+    def run_of_products(self) -> Value:
+        """What unrolling leaves of (k + c) * y + z."""
+        k, y, z = (self.operand(I32) for _ in range(3))
+        for _ in range(self.rng.randint(2, 5)):
+            factor = self.binary("add", k, self.number(I32, self.rng.randrange(-2, 5)))
+            product = self.binary("mul", factor, y)
+            self.values.append(self.rng.choice([product, self.binary("add", product, z)]))
+            z = self.binary("xor", z, self.values[-1]) if self.rng.random() < 0.2 else z
+        return self.binary("xor", self.values[-1], self.values[-2])
+
+    def run_of_accesses(self) -> Value:
+        """Neighbouring loads and stores, through a pointer that may be one of two."""
+        rng = self.rng
+        kind = rng.choice([Type("i16"), I32, I32, I64])
+        size, result = kind.bits // 8, self.operand(kind)
+        first, second = self.address(48, 8), self.address(48, 8)
+        space = first.rpartition(" ")[0]
+        if second.rpartition(" ")[0] == space:
+            condition, chosen = self.condition(), self.name()
+            self.lines.append(f"  {chosen} = select {condition}, {first}, {second}")
+            first = f"{space} {chosen}"
+        stores = rng.choice([0.0, 0.3, 1.0])
+        for _ in range(rng.randint(2, 6)):
+            at = self.name()
+            self.lines.append(f"  {at} = getelementptr {kind}, {first}, i32 {rng.randrange(6)}")
+            if rng.random() < stores:
+                self.lines.append(f"  store {result}, {space} {at}, align {size}")
+                result = self.binary("add", result, self.number(kind, 1))
+            else:
+                loaded = self.emit(kind, f"load {kind}, {space} {at}, align {size}")
+                result = self.binary("sub", loaded, result)
+        return Value(kind, result.name, False)
+
     def step(self) -> None:
         rng = self.rng
         self.only_uniform = rng.random() < 0.25
@@ -349,7 +382,11 @@ class Code:
             result = self.memory_operation(a)
         elif choice < 0.39 and self.callees:
             result = self.call()
-        elif choice < 0.55 and a.type.lanes:
+        elif 0.39 <= choice < 0.41:
+            result = self.run_of_products()
+        elif 0.41 <= choice < 0.46 and self.pointers:
+            result = self.run_of_accesses()
+        elif choice < 0.6 and a.type.lanes:
             result = self.vector_operation(a)
         else:
             result = self.float_operation(a) if a.type.is_float else self.integer_operation(a)
