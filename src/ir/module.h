@@ -101,6 +101,7 @@ struct Global {
   AddressSpace space = AddressSpace::flat;
   uint32_t alignment = 0;  // 0 if not given.
   bool is_used = false;    // Listed in llvm.used or llvm.compiler.used.
+  std::string comdat;      // A linker keeps the members of one group of this name. May be empty.
 
   std::unique_ptr<Function> function;  // Null for a variable.
 

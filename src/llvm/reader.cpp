@@ -1,5 +1,7 @@
 #include "llvm/reader.h"
 
+#include <set>
+
 #include "llvm/attributes.h"
 #include "llvm/body_reader.h"
 #include "llvm/keywords.h"
@@ -33,6 +35,9 @@ class ModuleReader {
     metadata_.finish(module_);
     for (const auto& [function, attributes] : function_attributes_)
       attributes.apply(groups_, *function);
+    for (ir::Global& global : module_.globals) {
+      if (kept_comdats_.contains(global.comdat)) global.comdat.clear();
+    }
     return std::move(module_);
   }
 
@@ -79,12 +84,15 @@ class ModuleReader {
     }
   }
 
-  // A code object is linked from one module, so there is nothing for a comdat to choose among.
   void read_comdat() {
-    in_.name();
+    const Name name = in_.name();
     in_.expect('=');
     in_.expect("comdat");
-    in_.advance(in_.peek_word().size());
+    if (in_.accept("nodeduplicate") || in_.accept("noduplicates")) {
+      kept_comdats_.emplace(name.text);
+    } else {
+      in_.advance(in_.peek_word().size());
+    }
   }
 
   void read_attribute_group() {
@@ -112,13 +120,17 @@ class ModuleReader {
   }
 
   // One of the clauses that say where a linker should put a global.
-  bool accept_placement() {
+  bool accept_placement(const Name& owner, std::string& comdat) {
     if (in_.accept("section") || in_.accept("partition") || in_.accept("code_model")) {
       in_.string();
       return true;
     }
     if (!in_.accept("comdat")) return false;
-    if (in_.peek() == '(') in_.skip_group();
+    comdat = owner.text;
+    if (!in_.accept('(')) return true;
+    if (in_.peek() != '$') in_.fail_expecting("the name of a comdat");
+    comdat = in_.name().text;
+    in_.expect(')');
     return true;
   }
 
@@ -146,7 +158,8 @@ class ModuleReader {
     in_.expect(',');
     globals_.define_alias(name, in_.location());
     values_.alias_target();
-    if (in_.accept(',') && !accept_placement()) in_.fail_expecting("'partition'");
+    std::string comdat;
+    if (in_.accept(',') && !accept_placement(name, comdat)) in_.fail_expecting("'partition'");
   }
 
   void read_variable(const Name& name, const Prefix& prefix) {
@@ -160,7 +173,8 @@ class ModuleReader {
     const bool is_reserved = GlobalNames::is_reserved(name);
     if (!is_reserved) define(name, space, prefix);
     const Value initializer = prefix.is_declaration ? Value{} : values_.constant(type);
-    const uint32_t alignment = read_variable_clauses();
+    std::string comdat;
+    const uint32_t alignment = read_variable_clauses(name, comdat);
     if (is_reserved) return apply_reserved_variable(name, initializer);
 
     ir::Global& global = module_.globals[globals_.use(name, space)];
@@ -169,10 +183,11 @@ class ModuleReader {
     global.is_constant = is_constant;
     global.externally_initialized = externally_initialized;
     global.alignment = alignment;
+    global.comdat = std::move(comdat);
   }
 
   // Gives the alignment.
-  uint32_t read_variable_clauses() {
+  uint32_t read_variable_clauses(const Name& name, std::string& comdat) {
     uint32_t alignment = 0;
     while (in_.accept(',')) {
       const std::string_view word = in_.peek_word();
@@ -182,7 +197,7 @@ class ModuleReader {
         alignment = read_alignment(in_);
       } else if (word.starts_with("no_sanitize_") || word.starts_with("sanitize_")) {
         in_.advance(word.size());
-      } else if (!accept_placement()) {
+      } else if (!accept_placement(name, comdat)) {
         in_.fail_expecting("'align', 'section', 'comdat' or metadata");
       }
     }
@@ -225,7 +240,9 @@ class ModuleReader {
     locals_.start(function.body);
     read_parameters(function, has_body);
     FunctionAttributes attributes;
-    ir::Global& global = define(name, read_function_clauses(attributes), prefix);
+    std::string comdat;
+    ir::Global& global = define(name, read_function_clauses(name, attributes, comdat), prefix);
+    global.comdat = std::move(comdat);
     global.alignment = attributes.alignment();
     global.function = std::move(owner);
     function_attributes_.emplace_back(&function, std::move(attributes));
@@ -244,7 +261,8 @@ class ModuleReader {
     if (in_.peek() != '(') in_.fail_expecting("'('");
     in_.skip_group();
     FunctionAttributes attributes;
-    read_function_clauses(attributes);
+    std::string comdat;
+    read_function_clauses(name, attributes, comdat);
   }
 
   void read_parameters(ir::Function& function, bool has_body) {
@@ -266,12 +284,13 @@ class ModuleReader {
   }
 
   // Gives the address space.
-  AddressSpace read_function_clauses(FunctionAttributes& attributes) {
+  AddressSpace read_function_clauses(const Name& name, FunctionAttributes& attributes,
+                                     std::string& comdat) {
     AddressSpace space = AddressSpace::flat;
     skip_unnamed_addr();
     types_.accept_address_space(space);
     do attributes.read(in_);
-    while (accept_placement());
+    while (accept_placement(name, comdat));
     const std::string_view word = in_.peek_word();
     if (word == "gc" || word == "prefix" || word == "prologue" || word == "personality") {
       fail(in_.location(), "'{}' is not supported", word);
@@ -289,6 +308,7 @@ class ModuleReader {
   BodyReader bodies_{in_, module_, types_, globals_, locals_, values_, metadata_};
   FunctionAttributes::Groups groups_;
   std::vector<std::pair<ir::Function*, FunctionAttributes>> function_attributes_;
+  std::set<std::string> kept_comdats_;  // Those whose every copy is linked.
 };
 
 }  // namespace

@@ -83,6 +83,7 @@ class ModuleWriter {
       if (!section.empty()) text += '\n' + section;
     };
     add_section(spell_.type_definitions());
+    add_section(fmt::format("{}", fmt::join(comdats_, "")));
     add_section(variables);
     // The text may be tens of megabytes, so it is copied once.
     constexpr size_t kRoomForDeclarations = size_t{1} << 16;
@@ -100,8 +101,15 @@ class ModuleWriter {
   }
 
  private:
+  std::string comdat(const ir::Global& global, std::string_view separator) {
+    if (global.comdat.empty()) return "";
+    const std::string name = spell_name('$', global.comdat);
+    comdats_.insert(name + " = comdat any\n");
+    return fmt::format("{}comdat({})", separator, name);
+  }
+
   std::string variable(const ir::Global& global) {
-    return fmt::format("{} ={}{}{} {} {}{}\n", spell_name('@', global.name),
+    return fmt::format("{} ={}{}{} {} {}{}{}\n", spell_name('@', global.name),
                        spell_prefix(global, static_cast<bool>(global.initializer)),
                        spell_address_space(global.space),
                        global.externally_initialized ? " externally_initialized" : "",
@@ -109,6 +117,7 @@ class ModuleWriter {
                        global.initializer
                            ? spell_.typed_constant(module_.constants, global.initializer)
                            : spell_.type(global.type),
+                       comdat(global, ", "),
                        global.alignment != 0 ? fmt::format(", align {}", global.alignment) : "");
   }
 
@@ -149,6 +158,7 @@ class ModuleWriter {
                     spell_.type(signature.result.type), spell_name('@', global.name),
                     fmt::join(parameters, ", "), spell_address_space(global.space),
                     spell_function_attributes(function, module_.is_for_host()));
+    text += comdat(global, " ");
     if (global.alignment != 0) text += fmt::format(" align {}", global.alignment);
     if (!body) return text + '\n';
     if (function.required_group_size[0] != 0) {
@@ -162,6 +172,7 @@ class ModuleWriter {
   Speller spell_;
   std::set<std::string> intrinsics_;
   AliasScopes scopes_;
+  std::set<std::string> comdats_;
 };
 
 }  // namespace

@@ -31,6 +31,27 @@ define amdgpu_kernel void @k(float %n) {
 """
 
 
+WITH_COMDATS = """
+$k = comdat any
+$"a group" = comdat any
+@steps = linkonce_odr addrspace(4) constant [2 x i32] [i32 3, i32 5], comdat($"a group")
+@count = linkonce_odr addrspace(1) global i32 0, comdat($"a group")
+
+define linkonce_odr i32 @step(i32 %i) noinline comdat($"a group") {
+  %entry = getelementptr i32, ptr addrspace(4) @steps, i32 %i
+  %step = load i32, ptr addrspace(4) %entry
+  store i32 %step, ptr addrspace(1) @count
+  ret i32 %step
+}
+
+define weak_odr amdgpu_kernel void @k(ptr addrspace(1) %p, i32 %i) comdat {
+  %step = call i32 @step(i32 %i)
+  store i32 %step, ptr addrspace(1) %p
+  ret void
+}
+"""
+
+
 def sections_after_linking(work, name):
     work.call(LLVM / "ld.lld", "-shared", name, "-o", "linked.hsaco")
     dumps = ["-x.text", "-x.rodata", "-x.note"]
@@ -38,11 +59,11 @@ def sections_after_linking(work, name):
 
 
 @pytest.mark.parametrize("target", TARGETS)
-@pytest.mark.parametrize("example", ["matmul", "symbols"])
+@pytest.mark.parametrize("example", ["matmul", "symbols", "comdats"])
 def test_assembly_and_objects_agree(work, target, example):
     module = PROJECT / "examples/matmul.ll"
-    if example == "symbols":
-        module = work.write("symbols.ll", WITH_SYMBOLS)
+    if example != "matmul":
+        module = work.write("module.ll", WITH_SYMBOLS if example == "symbols" else WITH_COMDATS)
     for kind in ("asm", "obj", "hsaco"):
         work.wavekiln("compile", module, "--target", target, "--emit", kind, "-o", f"ours.{kind}")
     flags = ["-triple=amdgcn-amd-amdhsa", f"-mcpu={target}", "-filetype=obj"]
@@ -52,6 +73,22 @@ def test_assembly_and_objects_agree(work, target, example):
     listing = work.call(LLVM / "llvm-readelf", "--all", "ours.hsaco")
     assert listing.stderr == ""
     assert f"amdgcn-amd-amdhsa--{target}" in listing.stdout
+
+
+def test_a_linker_keeps_one_copy_of_a_comdat(work):
+    printed = work.wavekiln("print", work.write("module.ll", WITH_COMDATS), "-o", "-").stdout
+    work.call(LLVM / "opt", "-passes=verify", "-disable-output", work.write("k.ll", printed))
+    work.wavekiln("compile", "k.ll", "--target", "gfx1100", "--emit", "obj", "-o", "k.o")
+    listing = work.call(LLVM / "llvm-readelf", "--section-groups", "k.o").stdout
+    assert re.findall(r"\[([a-z ]+)\] contains", listing) == ["a group", "k"]
+
+    def code_after_linking(*objects):
+        work.call(LLVM / "ld.lld", "-shared", *objects, "-o", "linked.hsaco")
+        return work.call(LLVM / "llvm-objdump", "-d", "linked.hsaco").stdout
+
+    assert code_after_linking("k.o", "k.o").count("s_endpgm") == 1
+    [result] = work.run(work.folder / "linked.hsaco", np.zeros(1, np.int32), "i32:1", device="sim")
+    assert result[0] == 5
 
 
 ORDERED = {

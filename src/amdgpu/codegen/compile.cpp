@@ -14,7 +14,7 @@ constexpr uint32_t kEntryAlignment = 256;
 
 Symbol declare(const ir::Global& global) {
   const bool is_kernel = global.function && global.function->is_kernel();
-  Symbol symbol{.name = global.name};
+  Symbol symbol{.name = global.name, .comdat = global.comdat};
   if (global.linkage == ir::Linkage::internal && !is_kernel) {
     symbol.binding = Binding::local;
     return symbol;

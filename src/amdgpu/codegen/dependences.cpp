@@ -19,7 +19,7 @@ unsigned memories_of(const Instruction& instruction) {
     case Format::ds: return 0b001;
     case Format::scratch: return 0b010;
     case Format::mubuf: return instruction.src[2] == kScratchDescriptor ? 0b010 : 0b100;
-    case Format::flat: return 0b111;
+    case Format::flat: return instruction.flags.has(isa::Flag::global_only) ? 0b100 : 0b111;
     default: return 0b100;
   }
 }

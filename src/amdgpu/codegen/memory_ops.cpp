@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "amdgpu/isa/operands.h"
+
 namespace wk::amdgpu {
 namespace {
 
@@ -114,7 +116,9 @@ Op atomic_op(Addressing family, AtomicOp op, ir::Type type, bool returns, const 
                     : family == Addressing::global ? found->global
                     : returns                      ? found->local_returning
                                                    : found->local;
-  return isa::is_available(result, target) ? result : none;
+  const bool works =
+      isa::is_available(result, target) && (!returns || isa::can_return_data(result, target));
+  return works ? result : none;
 }
 
 Op compare_and_swap_op(Addressing family, unsigned bytes, bool returns, const Target& target) {
@@ -161,11 +165,9 @@ bool has_atomic(const ir::Function& function, ir::Type type, AddressSpace space,
       target.generation() >= Generation::gfx11) {
     return true;
   }
-  // The first chips to add floats flush denormals, and those without f64 addition return nothing.
-  const bool may_flush = trusted || type != ir::kF32 ||
-                         access.flags.has(AccessFlag::ignore_denormal_mode) ||
-                         function.flags.has(ir::FunctionFlag::flushes_f32_denormals);
-  return may_flush && isa::is_available(global_atomic_add_f64, target);
+  // The first chips to add floats flush denormals.
+  return trusted || type != ir::kF32 || access.flags.has(AccessFlag::ignore_denormal_mode) ||
+         function.flags.has(ir::FunctionFlag::flushes_f32_denormals);
 }
 
 }  // namespace wk::amdgpu

@@ -81,6 +81,7 @@ void Selector::address_global(const Pointer& pointer, Instruction& instruction) 
 
 // The hardware picks the aperture before it adds the offset, so the base must be inside it.
 void Selector::address_flat(const Pointer& pointer, int64_t extra, Instruction& instruction) {
+  instruction.flags.set(isa::Flag::global_only, pointer.space != AddressSpace::flat);
   const int64_t foldable = pointer.base_is_valid ? pointer.offset : extra;
   if (target_.offset_range(Addressing::flat).contains(foldable))
     instruction.offset = static_cast<int32_t>(foldable);

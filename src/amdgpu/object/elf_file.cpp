@@ -39,15 +39,16 @@ uint32_t ElfFile::add(std::string_view name, Elf64_Shdr header, std::string_view
   return headers_.size() - 1;
 }
 
-uint32_t ElfFile::add(Section section, Image& image) {
-  const Image::Contents& contents = image[section];
-  const uint32_t type = section == Section::bss ? SHT_NOBITS : SHT_PROGBITS;
-  return indices_[static_cast<size_t>(section)] = add(section_name(section),
-                                                      {.sh_type = type,
-                                                       .sh_flags = flags_of(section),
-                                                       .sh_size = contents.size,
-                                                       .sh_addralign = contents.alignment},
-                                                      contents.bytes);
+uint32_t ElfFile::add(size_t section, const Image& image, uint64_t extra_flags) {
+  const Image::Contents& contents = image.sections[section];
+  const uint32_t type = contents.kind == Section::bss ? SHT_NOBITS : SHT_PROGBITS;
+  indices_.resize(image.sections.size());
+  return indices_[section] = add(contents.name,
+                                 {.sh_type = type,
+                                  .sh_flags = flags_of(contents.kind) | extra_flags,
+                                  .sh_size = contents.size,
+                                  .sh_addralign = contents.alignment},
+                                 contents.bytes);
 }
 
 uint32_t ElfFile::add_note(const Image& image) {

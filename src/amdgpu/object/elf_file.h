@@ -33,7 +33,11 @@ class ElfFile {
 
   // Places a section after the others and returns its index. `bytes` is read by finish().
   uint32_t add(std::string_view name, Elf64_Shdr header, std::string_view bytes);
-  uint32_t add(Section section, Image& image);
+  // `section` indexes Image::sections.
+  uint32_t add(size_t section, const Image& image, uint64_t extra_flags);
+  uint32_t add(Section section, const Image& image) {
+    return add(static_cast<size_t>(section), image, 0);
+  }
   uint32_t add_note(const Image& image);
   uint32_t add_strings(std::string_view name, uint64_t flags, const Image& image);
   // Adds .symtab and then .strtab, once every section of the image is placed.
@@ -45,7 +49,7 @@ class ElfFile {
   Elf64_Shdr& header(uint32_t index) { return headers_[index]; }
   uint32_t index_of(Section section) const { return indices_[static_cast<size_t>(section)]; }
   uint32_t section_count() const { return headers_.size(); }
-  // Turns each symbol's Section and offset into an index and an address.
+  // Turns each symbol's section and offset into an index and an address.
   void locate(std::vector<Elf64_Sym>& symbols);
 
   std::string finish(uint16_t type, const Program& program, std::span<const Elf64_Phdr> segments);
@@ -55,7 +59,7 @@ class ElfFile {
  private:
   std::vector<Elf64_Shdr> headers_{Elf64_Shdr{}};
   std::vector<std::string_view> contents_{std::string_view()};
-  std::array<uint32_t, kSections.size() + 1> indices_{};
+  std::vector<uint32_t> indices_;  // Of the image's sections.
   std::string names_{'\0'};
   uint64_t end_;
   uint64_t address_bias_ = 0;

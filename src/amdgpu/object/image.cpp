@@ -1,7 +1,10 @@
 #include "amdgpu/object/image.h"
 
+#include <map>
+
 #include "amdgpu/object/elf_file.h"
 #include "amdgpu/object/metadata.h"
+#include "support/error.h"
 
 namespace wk::amdgpu {
 namespace {
@@ -14,9 +17,9 @@ void pad_with(uint32_t word, uint64_t size, Image::Contents& contents) {
 }
 
 // Returns the offset of the new bytes.
-uint64_t place(Image& image, Section section, std::span<const uint8_t> bytes, uint64_t size,
+uint64_t place(Image::Contents& contents, std::span<const uint8_t> bytes, uint64_t size,
                uint64_t alignment) {
-  Image::Contents& contents = image[section];
+  const Section section = contents.kind;
   const uint64_t offset = align_up(contents.size, alignment);
   if (section == Section::text) pad_with(kNopWord, offset, contents);
   contents.alignment = std::max(contents.alignment, alignment);
@@ -63,12 +66,63 @@ std::string make_note(const Program& program) {
   return note;
 }
 
+constexpr uint32_t kNoSymbol = ~uint32_t{0};
+
+// Each comdat's members, and the symbol that has its name.
+struct Comdat {
+  std::vector<uint32_t> members;
+  uint32_t namesake = kNoSymbol;
+};
+
+std::map<std::string_view, Comdat> find_comdats(const Program& program) {
+  std::map<std::string_view, Comdat> comdats;
+  size_t member_count = 0;
+  for (uint32_t i = 0; i < program.symbols.size(); ++i) {
+    const Symbol& symbol = program.symbols[i];
+    if (symbol.comdat.empty() || section_of(symbol) == Section::none) continue;
+    comdats[symbol.comdat].members.push_back(i);
+    ++member_count;
+  }
+  // A member may take three sections: its own, its relocations and its group.
+  constexpr size_t kMaxMembers = SHN_LORESERVE / 3 - 8;
+  if (member_count > kMaxMembers)
+    fail({}, "an object can have at most {} symbols in comdats; split the module", kMaxMembers);
+  for (uint32_t i = 0; i < program.symbols.size(); ++i) {
+    if (const auto found = comdats.find(program.symbols[i].name); found != comdats.end())
+      found->second.namesake = i;
+  }
+  return comdats;
+}
+
 }  // namespace
 
-Image::Image(const Program& program) : names(1, '\0'), note(make_note(program)) {
+Image::Image(const Program& program, Comdats comdats) : names(1, '\0'), note(make_note(program)) {
+  for (const Section section : kSections)
+    sections.push_back({section, std::string(section_name(section))});
+  sections.emplace_back();
+  symbols.push_back({.st_shndx = static_cast<uint16_t>(Section::none)});
+
+  std::vector<uint16_t> homes;
+  for (const Symbol& symbol : program.symbols)
+    homes.push_back(static_cast<uint16_t>(section_of(symbol)));
+  std::map<std::string_view, Comdat> found;
+  if (comdats == Comdats::grouped) found = find_comdats(program);
+  for (const auto& [name, comdat] : found) {
+    Group& group = groups.emplace_back(Group{static_cast<uint32_t>(symbols.size())});
+    for (const uint32_t member : comdat.members) {
+      const auto kind = static_cast<Section>(homes[member]);
+      group.sections.push_back(homes[member] = sections.size());
+      sections.push_back({kind, own_section_name(kind, program.symbols[member])});
+    }
+    if (comdat.namesake != kNoSymbol) continue;
+    symbols.push_back(
+        {.st_name = static_cast<uint32_t>(names.size()), .st_shndx = group.sections[0]});
+    (names += name) += '\0';
+  }
+
   // A kernel's descriptor has the index after the kernel's own.
   std::vector<uint32_t> indices(program.symbols.size());
-  uint32_t count = 1;
+  uint32_t count = symbols.size();
   for (const bool local : {true, false}) {
     first_global = count;
     for (size_t i = 0; i < indices.size(); ++i) {
@@ -77,7 +131,11 @@ Image::Image(const Program& program) : names(1, '\0'), note(make_note(program)) 
       count += program.symbols[i].kernel ? 2 : 1;
     }
   }
-  symbols.resize(count, {.st_shndx = static_cast<uint16_t>(Section::none)});
+  symbols.resize(count);
+  for (auto group = groups.begin(); const auto& [name, comdat] : found) {
+    if (comdat.namesake != kNoSymbol) group->signature = indices[comdat.namesake];
+    ++group;
+  }
 
   const auto define = [&](uint32_t index, const Symbol& symbol, Section section,
                           std::string_view suffix) -> Elf64_Sym& {
@@ -91,9 +149,10 @@ Image::Image(const Program& program) : names(1, '\0'), note(make_note(program)) 
     Elf64_Sym& entry = define(indices[i], symbol, section, "");
     if (section == Section::none) continue;
     entry.st_size = symbol.size;
-    entry.st_value = place(*this, section, symbol.bytes, symbol.size, alignment_of(symbol));
+    entry.st_shndx = homes[i];
+    entry.st_value = place(sections[homes[i]], symbol.bytes, symbol.size, alignment_of(symbol));
     for (const auto& [offset, target] : symbol.relocations) {
-      (*this)[section].relocations.push_back(
+      sections[homes[i]].relocations.push_back(
           {entry.st_value + offset, ELF64_R_INFO(indices[target.symbol], type_of(target.kind)),
            target.addend});
     }
@@ -101,7 +160,8 @@ Image::Image(const Program& program) : names(1, '\0'), note(make_note(program)) 
     const auto bytes = encode_descriptor(symbol.kernel->descriptor, symbol.size, program.target);
     Elf64_Sym& descriptor = define(indices[i] + 1, symbol, Section::rodata, kDescriptorSuffix);
     descriptor.st_size = kDescriptorBytes;
-    descriptor.st_value = place(*this, Section::rodata, bytes, kDescriptorBytes, kDescriptorBytes);
+    descriptor.st_value =
+        place((*this)[Section::rodata], bytes, kDescriptorBytes, kDescriptorBytes);
     (*this)[Section::rodata].relocations.push_back({descriptor.st_value + kEntryOffsetField,
                                                     ELF64_R_INFO(indices[i], kRel64),
                                                     kEntryOffsetField});

@@ -3,7 +3,6 @@
 
 #include <elf.h>
 
-#include <array>
 #include <string>
 #include <vector>
 
@@ -22,6 +21,8 @@ enum RelocationType : uint8_t {
 
 struct Image {
   struct Contents {
+    Section kind = Section::none;
+    std::string name;
     std::string bytes;  // Empty for .bss.
     uint64_t size = 0;
     uint64_t alignment = 1;
@@ -30,13 +31,23 @@ struct Image {
     std::vector<Elf64_Rela> relocations;
   };
 
-  explicit Image(const Program& program);
+  // The sections that a linker keeps or drops together.
+  struct Group {
+    uint32_t signature;  // The symbol that names it.
+    std::vector<uint16_t> sections;
+  };
+
+  enum class Comdats : uint8_t { merged, grouped };
+
+  Image(const Program& program, Comdats comdats);
 
   Contents& operator[](Section section) { return sections[static_cast<size_t>(section)]; }
 
-  std::array<Contents, kSections.size()> sections;
-  // The null symbol, then the local ones, then the others. `st_shndx` is a Section and `st_value`
-  // an offset in it.
+  // One for each Section, `none` included, and then those of the groups.
+  std::vector<Contents> sections;
+  std::vector<Group> groups;
+  // The null symbol, then the local ones, then the others. `st_shndx` indexes `sections`, and
+  // `st_value` is an offset there.
   std::vector<Elf64_Sym> symbols;
   uint32_t first_global = 0;
   std::string names;

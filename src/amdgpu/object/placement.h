@@ -22,6 +22,11 @@ constexpr std::string_view section_name(Section section) {
   }
 }
 
+// Of the section that a member of a comdat has to itself.
+inline std::string own_section_name(Section section, const Symbol& symbol) {
+  return std::string(section_name(section)) + '.' + symbol.name;
+}
+
 // The loader writes the addresses in a constant, so such a one must be writable.
 inline Section section_of(const Symbol& symbol) {
   if (symbol.kind == Symbol::Kind::undefined) return Section::none;

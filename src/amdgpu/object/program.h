@@ -100,6 +100,7 @@ struct Symbol {
   };
 
   std::string name;
+  std::string comdat;  // Unless empty, the section group that holds the symbol's own section.
   Kind kind = Kind::undefined;
   Binding binding = Binding::global;
   Visibility visibility = Visibility::default_visibility;

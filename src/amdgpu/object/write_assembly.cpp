@@ -13,6 +13,12 @@ namespace {
 void switch_to(Section section, std::string& text) {
   append(text, "\n\t.section {}\n", section_name(section));
 }
+void switch_to_own(Section section, const Symbol& symbol, std::string& text) {
+  const char* access = section == Section::text ? "x" : section == Section::rodata ? "" : "w";
+  append(text, "\n\t.section {},\"a{}G\",@{},{},comdat\n",
+         quoted(own_section_name(section, symbol)), access,
+         section == Section::bss ? "nobits" : "progbits", quoted_if_needed(symbol.comdat));
+}
 void align_to(uint32_t alignment, std::string& text) {
   append(text, "\t.p2align {}\n", std::countr_zero(alignment));
 }
@@ -55,7 +61,7 @@ void print_symbol(const Symbol& symbol, const Program& program, std::string& tex
   const std::string name = quoted_if_needed(symbol.name);
   const Section section = section_of(symbol);
   if (section == Section::none) return print_linkage(symbol, name, text);
-  switch_to(section, text);
+  symbol.comdat.empty() ? switch_to(section, text) : switch_to_own(section, symbol, text);
   print_linkage(symbol, name, text);
   align_to(alignment_of(symbol), text);
   append(text, "\t.type {0},@{1}\n{0}:\n", name, section == Section::text ? "function" : "object");
@@ -79,6 +85,11 @@ std::string write_assembly(const Program& program) {
   std::string text;
   append(text, "\t.amdgcn_target \"{}\"\n\t.amdhsa_code_object_version {}\n",
          target_name(program.target), program.code_object_version);
+  // Sections lie in the order of their first mention, and descriptors precede any group.
+  if (std::ranges::any_of(program.symbols, [](const Symbol& symbol) {
+        return symbol.kernel && !symbol.comdat.empty();
+      }))
+    switch_to(Section::rodata, text);
   for (const Symbol& symbol : program.symbols) print_symbol(symbol, program, text);
   if (const CodePadding padding = code_padding(program.target); padding.bytes > 0) {
     switch_to(Section::text, text);

@@ -27,7 +27,8 @@ uint32_t elf_hash(std::string_view name) {
 
 class Linker {
  public:
-  explicit Linker(const Program& program) : program_(program), image_(program) {}
+  explicit Linker(const Program& program)
+      : program_(program), image_(program, Image::Comdats::merged) {}
 
   std::string link() {
     collect_exports();
