@@ -102,6 +102,7 @@ void add_run(CLI::App& app, CommandLine& line) {
   add_list(command, "--offset", run.offset, "The first work-item's global id: X[,Y,Z]")
       ->check(CLI::Range(int64_t{0}, INT64_MAX));
   command.add_option("--device", run.device, "Where to run: sim (the default), interp or vulkan");
+  command.add_option("--shared", run.shared_bytes, "Bytes of dynamic LDS for each group");
   command.add_option("--stats", run.stats_path, "Write counts to this JSON file");
   add_target(command, line.compile);
   add_code_generation(command, line.compile);

@@ -40,6 +40,7 @@ struct Launch {
   Extent grid{1, 1, 1};  // In work-items; the last group may be partial.
   Extent block{1, 1, 1};
   std::array<uint64_t, 3> offset{};
+  uint32_t shared_bytes = 0;  // Of LDS for the variables that have no size.
   std::vector<Argument> arguments;
 };
 

@@ -5,6 +5,7 @@
 
 #include "device/hsa_abi.h"
 #include "interp/interpreter.h"
+#include "ir/builtin_expansions.h"
 
 namespace wk::device {
 namespace {
@@ -66,6 +67,7 @@ class InterpDevice final : public Device {
     const interp::ArgumentLayout layout = interp::argument_layout(module_, dispatch.kernel);
     Placement placement{
         .static_lds_bytes = static_cast<uint32_t>(program.static_local_bytes(dispatch.kernel)),
+        .dynamic_lds_bytes = launch.shared_bytes,
         .shared_aperture = interp::kSharedAperture,
         .private_aperture = interp::kPrivateAperture};
     auto queue = queue_descriptor(placement);
@@ -120,6 +122,9 @@ class InterpDevice final : public Device {
 }  // namespace
 
 std::unique_ptr<Device> make_interp_device(ir::Module module, unsigned wave_size) {
+  for (ir::Global& global : module.globals) {
+    if (global.function) ir::expand_builtins(global.function->body);
+  }
   return std::make_unique<InterpDevice>(std::move(module), wave_size);
 }
 

@@ -37,7 +37,7 @@ class Loader {
         descriptor_(kernel.kernel.descriptor),
         launch_(launch),
         kernarg_(descriptor_.kernarg_bytes, sim::kJunkByte),
-        lds_bytes_(descriptor_.lds_bytes) {}
+        lds_bytes_(uint64_t{descriptor_.lds_bytes} + launch.shared_bytes) {}
 
   sim::Counts run() {
     sim::Dispatch dispatch{.grid = launch_.grid, .block = launch_.block};

@@ -16,6 +16,7 @@ struct RunOptions {
   std::vector<uint32_t> grid;    // One to three values, none of them zero.
   std::vector<uint32_t> block;   // The same, or empty if not given.
   std::vector<uint64_t> offset;  // Up to three values.
+  uint32_t shared_bytes = 0;
   std::string device = "sim";
   std::string stats_path;
   std::vector<std::string> arguments;  // As typed: "i32:7", "in:FILE" and so on.

@@ -39,6 +39,7 @@ class Wave {
       case Op::ds_permute: read(item, 1, last_sender_to(lane, last_lane)); break;
       case Op::ds_swizzle: read(item, 0, known(item, swizzle_source(word(1), lane))); break;
       case Op::permlane64: read(item, 0, (lane ^ 32) & last_lane); break;
+      case Op::mov_dpp8: read(item, 0, lane / 8 * 8 + (word(1) >> lane % 8 * 3 & 7)); break;
       case Op::update_dpp: {
         const bool is_enabled =
             (word(3) >> lane / kRowLanes & word(4) >> lane % kRowLanes / 4 & 1) != 0;

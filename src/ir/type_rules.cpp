@@ -4,6 +4,9 @@
 #include <array>
 #include <functional>
 
+#include "ir/buffers.h"
+#include "ir/builtins.h"
+
 namespace wk::ir {
 namespace {
 
@@ -11,12 +14,16 @@ namespace {
 //
 //   The same type wherever the letter appears:
 //     I  integers      F  floats      P  pointers      (each a scalar or a vector)
-//     S  a float       T  any type
+//     S  a float       T  any type      D  float or double
 //   With as many lanes as that type:
 //     B  i1            N  integers    R  floats        Q  pointers
 //   Scalars:
 //     v  void          b  i1          c  i8            w  i32        l  i64      f  float
 //     n  an integer    m  a lane mask p  a pointer     0, 4  a pointer in that address space
+//     h  half          y  bfloat        8  i16        L  a pointer to LDS
+//   Others:
+//     H, Y, W  a pair of half, of bfloat, of i16     x  a scalar or a vector
+//     a  a structure   r  a buffer resource
 //   Constants:
 //     1  i1            2  i16         3  i32
 constexpr std::string_view pattern_of(Op op) {
@@ -180,6 +187,9 @@ constexpr std::string_view pattern_of(Op op) {
     case pack16: return "www";
     case ds_swizzle: return "ww3";
     case update_dpp: return "TTT3331";
+    case mov_dpp8: return "TT3";
+    case make_buffer_rsrc: return "pp8lw";
+    case s_buffer_load: return "xrw3";
     case permlane16:
     case permlanex16: return "TTTww11";
     case cvt_pkrtz: return "Fff";
@@ -220,6 +230,17 @@ std::string_view describe(char letter) {
     case 'p': return "a pointer";
     case '0': return "ptr";
     case '4': return "ptr addrspace(4)";
+    case 'D': return "float or double";
+    case 'h': return "half";
+    case 'y': return "bfloat";
+    case '8': return "i16";
+    case 'L': return "ptr addrspace(3)";
+    case 'H': return "<2 x half>";
+    case 'Y': return "<2 x bfloat>";
+    case 'W': return "<2 x i16>";
+    case 'x': return "a scalar or a vector";
+    case 'a': return "a structure";
+    case 'r': return "<4 x i32> or ptr addrspace(8)";
     case '1': return "a constant i1";
     case '2': return "a constant i16";
     default: return "a constant i32";
@@ -259,6 +280,14 @@ class Checker {
       case scmp:
       case ucmp: return require(type_.width() > 1, "needs at least two bits for its result");
       case cvt_pkrtz: return expect_result(Type::vector(kF16, 2));
+      case builtin:
+      case wave_builtin:
+      case effect_builtin: return check_pattern(info(builtin_of(body_, value_)).types);
+      case buffer_load:
+      case buffer_ordered_load: return check_buffer_access("xr");
+      case buffer_store: return check_buffer_access("vxr");
+      case buffer_atomic: return check_buffer_access("TTr");
+      case buffer_cmpswap: return check_buffer_access("TTTr");
       case bitcast: return check_bitcast();
       case select: return check_select();
       case build: return check_build();
@@ -285,20 +314,21 @@ class Checker {
  private:
   Type operand_type(size_t index) const { return body_.type(operands_[index]); }
   Location location() const { return body_.location(value_); }
+  std::string_view name() const { return operation_name(body_, value_); }
 
   void require(bool condition, std::string_view rule) const {
-    if (!condition) fail(location(), "'{}' {}", name_of(op_), rule);
+    if (!condition) fail(location(), "'{}' {}", name(), rule);
   }
   void expect_count(size_t count) const {
     if (operands_.size() == count) return;
-    fail(location(), "'{}' takes {} operands, but has {}", name_of(op_), count, operands_.size());
+    fail(location(), "'{}' takes {} operands, but has {}", name(), count, operands_.size());
   }
   [[noreturn]] void fail_operand(size_t index, std::string_view wanted) const {
-    fail(location(), "operand {} of '{}' must be {}, but is {}", index + 1, name_of(op_), wanted,
+    fail(location(), "operand {} of '{}' must be {}, but is {}", index + 1, name(), wanted,
          layout_.name_of(operand_type(index)));
   }
   [[noreturn]] void fail_result(std::string_view wanted) const {
-    fail(location(), "the result of '{}' must be {}, but is {}", name_of(op_), wanted,
+    fail(location(), "the result of '{}' must be {}, but is {}", name(), wanted,
          layout_.name_of(type_));
   }
   void expect_operand(size_t index, Type wanted) const {
@@ -339,6 +369,19 @@ class Checker {
       case 'p': return type.is_pointer() && !type.is_vector();
       case '0': return type == Type::pointer(AddressSpace::flat);
       case '4': return type == Type::pointer(AddressSpace::constant);
+      case 'D': return shares(type, type == kF32 || type == kF64);
+      case 'h': return type == kF16;
+      case 'y': return type == kBF16;
+      case '8': return type == kI16;
+      case 'L': return type == Type::pointer(AddressSpace::local);
+      case 'H': return type == Type::vector(kF16, 2);
+      case 'Y': return type == Type::vector(kBF16, 2);
+      case 'W': return type == Type::vector(kI16, 2);
+      case 'x': return !type.is_void() && !type.is_aggregate();
+      case 'a': return type.kind() == TypeKind::structure;
+      case 'r':
+        return type == Type::vector(kI32, 4) ||
+               type == Type::pointer(AddressSpace::buffer_resource);
       case '1': return type == kI1 && body_.op(v) == Op::constant;
       case '2': return type == kI16 && body_.op(v) == Op::constant;
       default: return type == kI32 && body_.op(v) == Op::constant;
@@ -347,7 +390,7 @@ class Checker {
 
   std::string wanted_for(char letter) const {
     const bool is_bound =
-        !shared_.is_void() && std::string_view("IFPST").find(letter) != std::string_view::npos;
+        !shared_.is_void() && std::string_view("IFPSTD").find(letter) != std::string_view::npos;
     return is_bound ? layout_.name_of(shared_) : std::string(describe(letter));
   }
 
@@ -357,6 +400,11 @@ class Checker {
       if (!matches(pattern[i + 1], operands_[i])) fail_operand(i, wanted_for(pattern[i + 1]));
     }
     if (!matches(pattern[0], value_)) fail_result(wanted_for(pattern[0]));
+  }
+
+  void check_buffer_access(std::string up_to_resource) {
+    check_pattern(up_to_resource += BufferOperands(body_, value_).has_index() ? "www3" : "ww3");
+    require(!type_.is_aggregate(), "cannot be atomic on an aggregate");
   }
 
   void check_bitcast() const {

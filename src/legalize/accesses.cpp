@@ -42,8 +42,9 @@ bool is_abi_pointer(Term x) {
 }  // namespace
 
 Legalizer::Address Legalizer::address_of(Value access) {
-  Term address = operand(access, 0)[0];
   AddressSpace space = operand_type(access, 0).address_space();
+  if (space == AddressSpace::buffer_fat) return fat_address(access);
+  Term address = operand(access, 0)[0];
   if (space == AddressSpace::constant_32bit) {
     address = zext64(address);
     space = AddressSpace::constant;
@@ -64,6 +65,7 @@ Legalizer::Address Legalizer::address_of(Value access) {
 // Each access has its own, because what is known about the base is the access's own promise.
 Term Legalizer::pointer(const Address& address, uint64_t offset) {
   const Value distance = result_.body.constant(ir::kI64, address.offset + offset);
+  if (!address.buffer.empty()) return buffer_pointer(address, distance);
   return folder_.term(folder_.builder().emit(
       Op::ptr_add, Type::pointer(address.space), {address.base.value, distance}, 1,
       address.base_is_valid ? ir::Flag::inbounds : ir::Flags{}));
@@ -138,18 +140,17 @@ void Legalizer::load(Type type, const Address& address, MemoryAccess access, Ter
   });
 }
 
-void Legalizer::lower_store(Value v) {
-  const Address address = address_of(v);
-  Pieces rest = operand(v, 1);
-  check_atomic(operand_type(v, 1), source_.access(v));
-  layout_.for_each_leaf(operand_type(v, 1), 0, [&](Type leaf, uint64_t start) {
+void Legalizer::store(Type type, Pieces value, const Address& address, MemoryAccess whole) {
+  Pieces rest = value;
+  check_atomic(type, whole);
+  layout_.for_each_leaf(type, 0, [&](Type leaf, uint64_t start) {
     dwords_.clear();
     layout_.pack(leaf, rest.first(layout_.count(leaf)), dwords_);
     rest = rest.subspan(layout_.count(leaf));
     if (const unsigned bits = layout_.bits(leaf) * leaf.lanes(); bits % 8 != 0) {
       dwords_.back() = zero_extend(dwords_.back(), bits % 32);
     }
-    const MemoryAccess access = at_offset(source_.access(v), start);
+    const MemoryAccess access = at_offset(whole, start);
     for_each_chunk(address.space, module_.layout.store_size(leaf), access,
                    [&](uint64_t offset, uint64_t size) {
                      Term data = size >= 4 ? bundle(Pieces(dwords_).subspan(offset / 4, size / 4))
@@ -167,17 +168,20 @@ void Legalizer::lower_store(Value v) {
   });
 }
 
-void Legalizer::lower_atomic(Value v, Terms& out) {
-  const Type type = source_.type(v);
-  check_atomic(type, source_.access(v));
-  Terms operands{pointer(address_of(v), 0)};
-  for (size_t i = 1; i < source_.operands(v).size(); ++i) {
-    const Pieces data = operand(v, i);
+// An atomicrmw or a cmpxchg.
+void Legalizer::update(Op op, ir::List<Value> data, const Address& address, MemoryAccess access,
+                       Terms& out) {
+  const Type type = source_.type(data[0]);
+  check_atomic(type, access);
+  Terms operands{pointer(address, 0)};
+  for (const Value x : data) {
+    const Pieces parts = pieces(x);
     dwords_.clear();
-    layout_.pack(type, data, dwords_);
+    layout_.pack(type, parts, dwords_);
     operands.push_back(bundle(dwords_).as(type.is_pointer() ? layout_.piece_type(type) : type));
   }
-  unbundle(folder_.emit(source_.op(v), operands[1].type(), operands, source_.imm(v)), type, out);
+  unbundle(folder_.emit(op, operands[1].type(), operands, std::bit_cast<uint64_t>(access)), type,
+           out);
 }
 
 }  // namespace wk::legalize

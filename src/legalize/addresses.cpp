@@ -18,11 +18,6 @@ constexpr uint32_t kMaxFrameBytes = 128 * 1024;
 constexpr uint32_t kPrivateBaseOffset = 192;  // Among the hidden arguments.
 constexpr uint32_t kSharedBaseOffset = 196;
 
-struct Sum {
-  Term variable;
-  uint64_t constant = 0;
-};
-
 uint64_t signed_constant(Term x) { return wk::sign_extend(x.imm(), x.type().width()); }
 
 // Whether `x` adds a constant, without the kind of overflow that `no_wrap` rules out.
@@ -35,6 +30,12 @@ bool adds_constant(Term x, std::optional<Flag> no_wrap) {
   return !no_wrap || flags.has(*no_wrap) ||
          (x.type() == kI32 && x.operand(0).known().possible + x.operand(1).imm() <= INT32_MAX);
 }
+
+bool is_segment(AddressSpace space) {
+  return space == AddressSpace::local || space == AddressSpace::scratch;
+}
+
+}  // namespace
 
 Sum split_index(Term x) {
   if (adds_constant(x, {})) return {x.operand(0), signed_constant(x.operand(1))};
@@ -50,12 +51,6 @@ Sum split_index(Term x) {
   if (adds_constant(low, Flag::nuw)) return {join(low.operand(0), x.high()), low.operand(1).imm()};
   return {x};
 }
-
-bool is_segment(AddressSpace space) {
-  return space == AddressSpace::local || space == AddressSpace::scratch;
-}
-
-}  // namespace
 
 Term Legalizer::lower_global_address(Value v) {
   const ir::GlobalId id = source_.global(v);

@@ -23,20 +23,20 @@ void check_signature(const ir::Signature& signature, Location location) {
   }
 }
 
-Type bundle_type(unsigned dwords, Location location) {
+}  // namespace
+
+Type Legalizer::bundle_type(unsigned dwords) const {
   if (dwords > kMaxBundle) {
-    fail(location,
+    fail(location(),
          "this value needs {} registers, and at most {} can be passed at once; use a pointer",
          dwords, kMaxBundle);
   }
   return dwords == 0 ? ir::kVoid : dwords == 1 ? kI32 : Type::vector(kI32, dwords);
 }
 
-}  // namespace
-
 Term Legalizer::bundle(Pieces dwords) {
   if (dwords.size() == 1) return dwords[0];
-  return folder_.emit(Op::build, bundle_type(dwords.size(), location()), dwords);
+  return folder_.emit(Op::build, bundle_type(dwords.size()), dwords);
 }
 
 void Legalizer::unbundle(Term bundled, Type type, Terms& out) {
@@ -108,7 +108,7 @@ void Legalizer::lower_call(Value v, Terms& out) {
     }
     if (scalar) scalar_dwords = operands.size() - 1;
   }
-  const Type result = bundle_type(layout_.register_count(source_.type(v)), location());
+  const Type result = bundle_type(layout_.register_count(source_.type(v)));
   unbundle(folder_.emit(Op::call, result, operands, scalar_dwords), source_.type(v), out);
 }
 
@@ -130,7 +130,7 @@ void Legalizer::lower_return(Value v) {
   }
   const size_t scalar_dwords = scalars.size();
   scalars.insert(scalars.end(), vectors.begin(), vectors.end());
-  bundle_type(scalars.size(), location());
+  bundle_type(scalars.size());
   // A terminator's immediate is its list of blocks, so the count is a last operand.
   scalars.push_back(folder_.i32(scalar_dwords));
   folder_.emit(Op::ret, ir::kVoid, scalars);
@@ -158,8 +158,7 @@ void Legalizer::lower_inline_asm(Value v, Terms& out) {
     operands.push_back(folder_.i32(size_of(leaf)));
     total += size_of(leaf);
   });
-  const Term results =
-      folder_.emit(Op::inline_asm, bundle_type(total, location()), operands, source_.imm(v));
+  const Term results = folder_.emit(Op::inline_asm, bundle_type(total), operands, source_.imm(v));
   unsigned next = 0;
   layout_.for_each_leaf(source_.type(v), 0, [&](Type leaf, uint64_t) {
     dwords_.clear();

@@ -137,6 +137,8 @@ void Legalizer::lower_lane(Value v, std::span<const Pieces> operands, Terms& out
   const Type from = operand_type(v, 0);
   const Type to = source_.type(v);
   const unsigned width = layout_.bits(from);
+  if ((from.is_pointer() && width == PieceLayout::kFatPointerBits) || layout_.is_fat_pointer(to))
+    return lower_fat_pointer(v, operands, out);
   switch (op) {
     case Op::trunc:
     case Op::zext:

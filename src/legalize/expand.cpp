@@ -13,8 +13,8 @@ using ir::Type;
 using ir::Value;
 
 void expand_to_loops(const ir::Module& module, ir::Function& function, const Target& target,
-                     AtomicTest has_atomic) {
-  Expander(module, function, target, has_atomic).run();
+                     AtomicTest has_atomic, BuiltinTest has_builtin) {
+  Expander(module, function, target, has_atomic, has_builtin).run();
 }
 
 void Expander::run() {
@@ -55,6 +55,9 @@ void Expander::expand(Value v) {
       start();
       body_.operands(v)[0] = largest_in_wave(body_.operand(v, 0));
       return;
+    case Op::builtin:
+    case Op::wave_builtin:
+    case Op::effect_builtin: start(); return expand_builtin(v);
     case Op::call:
       start();
       copy_byval_arguments(v);
@@ -222,21 +225,26 @@ void Expander::copy_byval_arguments(Value call) {
 }
 
 Value Expander::expand_indirect_call(Value call) {
-  const Type type = body_.type(call);
+  std::vector<Value> operands(body_.operands(call).begin(), body_.operands(call).end());
   const Loop loop = open_loop();
-  const Value callee = unary(Op::readfirstlane, body_.operand(call, 0));
-  const Value waits = compare(Predicate::ne, callee, body_.operand(call, 0));
-  const BlockId calling = body_.add_block();
+  operands[0] = unary(Op::readfirstlane, operands[0]);
+  return take_turns(loop, compare(Predicate::ne, operands[0], body_.operand(call, 0)), call,
+                    operands);
+}
+
+Value Expander::take_turns(const Loop& loop, Value waits, Value v,
+                           std::span<const Value> operands) {
+  const Type type = body_.type(v);
+  const BlockId running = body_.add_block();
   const BlockId latch = body_.add_block();
-  builder_.cond_br(waits, latch, calling);
-  builder_.move_to_end(calling);
-  Value result = builder_.emit(Op::call, type, body_.operands(call), body_.imm(call));
-  body_.operands(result)[0] = callee;
+  builder_.cond_br(waits, latch, running);
+  builder_.move_to_end(running);
+  Value result = builder_.emit(body_.op(v), type, operands, body_.imm(v));
   builder_.br(latch);
   builder_.move_to_end(latch);
   if (!type.is_void()) {
     result = builder_.emit_with_blocks(Op::phi, type, {result, body_.undef(type)},
-                                       {calling, loop.header});
+                                       {running, loop.header});
   }
   close_loop(loop, waits);
   return result;

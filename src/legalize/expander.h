@@ -9,14 +9,16 @@ namespace wk::legalize {
 class Expander {
  public:
   Expander(const ir::Module& module, ir::Function& function, const Target& target,
-           AtomicTest has_atomic)
+           AtomicTest has_atomic = nullptr, BuiltinTest has_builtin = nullptr)
       : module_(module),
         function_(function),
         body_(function.body),
         target_(target),
         has_atomic_(has_atomic),
+        has_builtin_(has_builtin),
         builder_(function.body) {}
   void run();
+  void expand_buffer_access(ir::Value v);
 
  private:
   using Value = ir::Value;
@@ -47,12 +49,19 @@ class Expander {
   template <class Then, class Else>
   Value branch(Value condition, Then then, Else otherwise);
 
+  // Closes a loop in which the lanes that do not wait run `v` on these operands, and then leave.
+  Value take_turns(const Loop& loop, Value waits, Value v, std::span<const Value> operands);
+
   void split_lanes(Value v);
   Value expand_wide_division(Value v);
   Value expand_remainder(Value v);
   Value largest_in_wave(Value count);
   void copy_byval_arguments(Value call);
   Value expand_indirect_call(Value call);
+
+  // expand_builtins.cpp
+  void expand_builtin(Value v);
+  Value expand_wave_reduction(Value v);
 
   // expand_transfers.cpp
   void expand_transfer(Value v);
@@ -69,6 +78,7 @@ class Expander {
   ir::Body& body_;
   const Target& target_;
   AtomicTest has_atomic_;
+  BuiltinTest has_builtin_;
   ir::Builder builder_;
   Value current_;
 };

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include "ir/builtins.h"
 
 #include "legalize/integers.h"
 #include "support/small_floats.h"
@@ -103,7 +104,10 @@ Term Floats::resize(Term x, Type from, Type to) const {
   }
   if (to == kF64) return convert(Op::fpext, x, to);
   if (from == kF64 && to != kF32) x = narrow_to_odd(x);
-  return to == kBF16 ? round_to_bfloat(x) : convert(Op::fptrunc, x, to);
+  if (to != kBF16) return convert(Op::fptrunc, x, to);
+  if (!target_.has(Feature::bfloat_conversion)) return round_to_bfloat(x);
+  return x.folder->emit(Op::builtin, kI32, {x, x.folder->undef(kF32)},
+                        static_cast<uint64_t>(ir::Builtin::cvt_pk_bf16_f32));
 }
 
 Term Floats::from_integer(Term x, bool is_signed, Type to) const {

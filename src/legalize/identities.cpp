@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/builtins.h"
 #include "ir/fold.h"
 
 namespace wk::legalize {
@@ -201,7 +202,13 @@ Term simplify_icmp(Predicate predicate, Term a, Term b) {
   return {};
 }
 
+bool rounds_to_bfloat(Term x) {
+  return x.op() == Op::builtin && static_cast<ir::Builtin>(x.imm()) == ir::Builtin::cvt_pk_bf16_f32;
+}
+
 Term simplify_pack16(Term low, Term high) {
+  if (rounds_to_bfloat(low) && rounds_to_bfloat(high))
+    return low.folder->emit(Op::builtin, kI32, {low.operand(0), high.operand(0)}, low.imm());
   if (high.op() == Op::undef) return low;
   if (low.op() == Op::undef || low.is(0)) return high << 16;
   if (high.is_constant())
@@ -222,6 +229,7 @@ Term simplify(Op op, Type type, std::span<const Term> operands, uint64_t imm) {
     case Op::select: return simplify_select(a, b, operands[2]);
     case Op::pack16: return simplify_pack16(a, b);
     case Op::ptr_add:
+    case Op::builtin:
     case Op::mbcnt_lo:
     case Op::mbcnt_hi: return {};
     default: break;

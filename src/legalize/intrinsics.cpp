@@ -35,6 +35,23 @@ void Legalizer::lower_cross_lane(Value v, unsigned data_operands, Terms& out) {
   layout_.from_registers(type, results, out);
 }
 
+void Legalizer::lower_builtin(Value v, Terms& out) {
+  Terms operands;
+  for (size_t i = 0; i < source_.operands(v).size(); ++i) {
+    const Pieces argument = operand(v, i);
+    dwords_.clear();
+    if (operand_type(v, i) == ir::kI1) {
+      operands.push_back(argument[0]);
+    } else {
+      layout_.pack(operand_type(v, i), argument, dwords_);
+      operands.push_back(bundle(dwords_));
+    }
+  }
+  const Type type = source_.type(v);
+  const Type result = bundle_type(layout_.register_count(type));
+  unbundle(folder_.emit(source_.op(v), result, operands, source_.imm(v)), type, out);
+}
+
 bool Legalizer::lower_machine_intrinsic(Value v, Terms& out) {
   const Op op = source_.op(v);
   const Type type = source_.type(v);
@@ -65,6 +82,7 @@ bool Legalizer::lower_machine_intrinsic(Value v, Terms& out) {
     case Op::readfirstlane:
     case Op::readlane:
     case Op::ds_swizzle:
+    case Op::mov_dpp8:
     case Op::permlane64: lower_cross_lane(v, 0b1, out); return true;
     case Op::ds_bpermute:
     case Op::ds_permute: lower_cross_lane(v, 0b10, out); return true;
@@ -72,6 +90,16 @@ bool Legalizer::lower_machine_intrinsic(Value v, Terms& out) {
     case Op::permlane16:
     case Op::permlanex16: lower_cross_lane(v, 0b11, out); return true;
     case Op::writelane: lower_cross_lane(v, 0b101, out); return true;
+    case Op::builtin:
+    case Op::wave_builtin:
+    case Op::effect_builtin: lower_builtin(v, out); return true;
+    case Op::make_buffer_rsrc: lower_make_resource(v, out); return true;
+    case Op::s_buffer_load: lower_scalar_buffer_load(v, out); return true;
+    case Op::buffer_load:
+    case Op::buffer_ordered_load:
+    case Op::buffer_store:
+    case Op::buffer_atomic:
+    case Op::buffer_cmpswap: lower_buffer_access(v, out); return true;
     case Op::cvt_pkrtz:
       unbundle(folder_.emit(op, kI32, {operand(v, 0)[0], operand(v, 1)[0]}), type, out);
       return true;

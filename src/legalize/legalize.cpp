@@ -112,9 +112,14 @@ void Legalizer::lower(Value v, Terms& out) {
     case Op::global_address: return out.push_back(lower_global_address(v));
     case Op::alloca: return out.push_back(lower_alloca(v));
     case Op::load: return load(source_.type(v), address_of(v), source_.access(v), out);
-    case Op::store: return lower_store(v);
+    case Op::store: {
+      const Address address = address_of(v);
+      return store(operand_type(v, 1), operand(v, 1), address, source_.access(v));
+    }
     case Op::atomicrmw:
-    case Op::cmpxchg: return lower_atomic(v, out);
+    case Op::cmpxchg:
+      return update(source_.op(v), source_.operands(v).subspan(1), address_of(v), source_.access(v),
+                    out);
     case Op::call: return lower_call(v, out);
     case Op::inline_asm: return lower_inline_asm(v, out);
     case Op::ret: return lower_return(v);

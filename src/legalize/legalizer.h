@@ -9,6 +9,14 @@
 
 namespace wk::legalize {
 
+struct Sum {
+  Term variable;
+  uint64_t constant = 0;
+};
+
+// Takes from an index the constant that an access could absorb.
+Sum split_index(Term x);
+
 class Legalizer {
  public:
   Legalizer(const ir::Module& module, const ir::Function& function, const ir::Cfg& cfg,
@@ -67,6 +75,10 @@ class Legalizer {
     int64_t offset;
     AddressSpace space;
     bool base_is_valid;
+    // Only in a buffer.
+    Pieces buffer;  // The resource's dwords, soffset, and any index.
+    uint32_t cache_policy = 0;
+    ir::Value access;
   };
   Address address_of(ir::Value access);
   Term pointer(const Address& address, uint64_t offset);
@@ -74,9 +86,21 @@ class Legalizer {
   void for_each_chunk(AddressSpace space, uint64_t bytes, ir::MemoryAccess access, Visitor visit);
   void load_bytes(Address address, uint64_t bytes, ir::MemoryAccess access, Terms& dwords);
   void load(ir::Type type, const Address& address, ir::MemoryAccess access, Terms& out);
-  void lower_store(ir::Value v);
-  void lower_atomic(ir::Value v, Terms& out);
+  void store(ir::Type type, Pieces value, const Address& address, ir::MemoryAccess whole);
+  void update(ir::Op op, ir::List<ir::Value> data, const Address& address, ir::MemoryAccess access,
+              Terms& out);
   void check_atomic(ir::Type type, ir::MemoryAccess access);
+
+  // buffers.cpp
+  void check_buffer_pointer(ir::Type type) const;
+  Terms resource_dwords(ir::Value v, unsigned index);
+  Address buffer_address(ir::Value access, ir::List<Term> descriptor, Term offset);
+  Address fat_address(ir::Value access);
+  Term buffer_pointer(const Address& address, ir::Value distance);
+  void lower_make_resource(ir::Value v, Terms& out);
+  void lower_scalar_buffer_load(ir::Value v, Terms& out);
+  void lower_buffer_access(ir::Value v, Terms& out);
+  void lower_fat_pointer(ir::Value v, std::span<const Pieces> operands, Terms& out);
 
   // calls.cpp
   void lower_arguments();
@@ -84,11 +108,13 @@ class Legalizer {
   void lower_call(ir::Value v, Terms& out);
   void lower_return(ir::Value v);
   void lower_inline_asm(ir::Value v, Terms& out);
+  ir::Type bundle_type(unsigned dwords) const;
   Term bundle(Pieces dwords);
   void unbundle(Term bundled, ir::Type type, Terms& out);
 
   // intrinsics.cpp
   bool lower_machine_intrinsic(ir::Value v, Terms& out);
+  void lower_builtin(ir::Value v, Terms& out);
   Term lower_workitem_id(ir::Op op);
   void lower_cross_lane(ir::Value v, unsigned data_operands, Terms& out);
 

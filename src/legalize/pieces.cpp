@@ -1,5 +1,7 @@
 #include "legalize/pieces.h"
 
+#include <algorithm>
+
 namespace wk::legalize {
 namespace {
 
@@ -68,21 +70,26 @@ void PieceLayout::pack(Type type, Pieces pieces, Terms& dwords) const {
       append_bits(dwords, filled, to_number(pieces[next + done / 64]).dword(done / 32 % 2), step);
       filled += step;
     }
+    // In memory the offset comes first.
+    if (width == kFatPointerBits && type.is_pointer())
+      std::rotate(dwords.end() - 5, dwords.end() - 1, dwords.end());
   }
 }
 
 void PieceLayout::unpack(Type type, Pieces dwords, Terms& pieces) const {
   const unsigned width = bits(type);
   const Type piece = piece_type(type);
+  const bool is_fat = width == kFatPointerBits && type.is_pointer();
   for (uint64_t start = 0; start < uint64_t{width} * type.lanes(); start += width) {
     for (unsigned done = 0; done < width; done += 64) {
       const unsigned rest = width - done;
-      const Term low = bits_at(dwords, start + done, std::min(rest, 32U));
+      const uint64_t first = start + (is_fat ? (done + 32) % width : done);
+      const Term low = bits_at(dwords, first, std::min(rest, 32U));
       if (width <= 32) {
         pieces.push_back(width == 1 ? to_flag(low) : low.as(piece));
         continue;
       }
-      const Term high = rest > 32 ? bits_at(dwords, start + done + 32, std::min(rest - 32, 32U))
+      const Term high = rest > 32 ? bits_at(dwords, first + 32, std::min(rest - 32, 32U))
                                   : low.folder->undef(kI32);
       pieces.push_back(join(low, high, piece));
     }

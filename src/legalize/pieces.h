@@ -1,6 +1,7 @@
 // How a value of any type is held as legal scalars, its pieces, and how those pack into dwords.
 //
-// Members and lanes follow one another. A scalar is one piece, unless it is a wide integer.
+// Members and lanes follow one another. A scalar is one piece, unless it is wider than 64 bits. A
+// fat pointer's offset has the last piece to itself, so that its resource can stay uniform.
 #pragma once
 
 #include "ir/layout.h"
@@ -14,10 +15,14 @@ using Terms = std::vector<Term>;
 class PieceLayout {
  public:
   static constexpr uint64_t kMaxPieces = 1 << 16;
+  static constexpr unsigned kFatPointerBits = 160;
 
   explicit PieceLayout(const ir::Layout& layout) : layout_(layout) {}
 
   unsigned bits(ir::Type type) const { return layout_.scalar_bits(type); }
+  bool is_fat_pointer(ir::Type type) const {
+    return type.is_pointer() && bits(type) == kFatPointerBits;
+  }
   unsigned per_lane(ir::Type type) const { return divide_up(bits(type), 64); }
   ir::Type piece_type(ir::Type type) const {
     if (type.is_float() && type.element() != ir::kBF16 && type.width() <= 64) return type.element();

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "llvm/buffer_names.h"
 #include "llvm/keywords.h"
 
 namespace wk::llvm {
@@ -29,6 +30,10 @@ std::string mangled(Type type) {
 std::string_view overloads(const ir::Body& body, Value value) {
   using enum Op;
   switch (body.op(value)) {
+    case builtin:
+    case wave_builtin:
+    case effect_builtin: return info(builtin_of(body, value)).overloads;
+    case make_buffer_rsrc:
     case scmp:
     case ucmp:
     case fptosi_sat:
@@ -39,6 +44,7 @@ std::string_view overloads(const ir::Body& body, Value value) {
     case ptrmask: return "r1";
     case is_fpclass:
     case inverse_ballot:
+    case buffer_store:
     case stackrestore: return "0";
     case memcpy:
     case memmove: return "012";
@@ -315,7 +321,8 @@ std::string BodyWriter::inline_asm(Value value) {
 std::string BodyWriter::intrinsic(Value value) {
   const Op op = body_.op(value);
   const std::span<const Value> operands = body_.operands(value);
-  std::string name(ir::name_of(op));
+  std::string name = is_buffer_access(op) ? buffer_intrinsic_name(body_, value)
+                                          : std::string(operation_name(body_, value));
   if (op == Op::is_fpclass) {
     constexpr uint64_t kAllClasses = 0x3ff;
     const bool is_fixed =

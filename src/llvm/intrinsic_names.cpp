@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "llvm/buffer_names.h"
 #include "llvm/cursor.h"
 #include "llvm/intrinsics.h"
 #include "llvm/word_map.h"
@@ -17,14 +18,14 @@ constexpr Word<Intrinsic> kOwnNames[] = {
 #define WK_OP(name, spelling, ...) {spelling, {Op::name}},
 #include "ir/ops.def"
 #undef WK_OP
+#define WK_BUILTIN(name, spelling, kind, ...) \
+  {spelling, {op_of(ir::BuiltinKind::kind), builtin, {}, ir::Builtin::name}},
+#include "ir/builtins.def"
+#undef WK_BUILTIN
 };
 
 constexpr Intrinsic kIgnored{.form = ignored};
 constexpr Intrinsic kFirstArgument{.form = first_argument};
-
-constexpr Intrinsic expanded_as(Expansion expansion) {
-  return {.form = expanded, .expansion = expansion};
-}
 
 // Other names, and intrinsics that are more than their operation. The prefix is left out.
 constexpr Word<Intrinsic> kOtherNames[] = {
@@ -50,8 +51,8 @@ constexpr Word<Intrinsic> kOtherNames[] = {
     {"var.annotation", kIgnored},
     {"amdgcn.dead", kIgnored},
     {"amdgcn.iglp.opt", kIgnored},
-    {"amdgcn.sched.barrier", kIgnored},
     {"amdgcn.sched.group.barrier", kIgnored},
+    {"amdgcn.unreachable", kIgnored},
 
     {"annotation", kFirstArgument},
     {"expect", kFirstArgument},
@@ -120,34 +121,12 @@ constexpr Word<Intrinsic> kOtherNames[] = {
     {"amdgcn.icmp", {Op::icmp, lane_compare}},
     {"amdgcn.fcmp", {Op::fcmp, lane_compare}},
     {"amdgcn.mov.dpp", {Op::update_dpp, move_dpp}},
+    {"amdgcn.make.buffer.rsrc", {Op::make_buffer_rsrc, buffer_resource}},
     {"amdgcn.fdiv.fast", {Op::fdiv, fast_division}},
     {"amdgcn.mul.u24", {Op::mul_u24, multiply_24}},
     {"amdgcn.mul.i24", {Op::mul_i24, multiply_24}},
     {"amdgcn.mulhi.u24", {Op::umul_hi, multiply_24_high}},
     {"amdgcn.mulhi.i24", {Op::smul_hi, multiply_24_high}},
-
-    {"amdgcn.sad.u8", expanded_as(Expansion::sad_u8)},
-    {"amdgcn.sad.hi.u8", expanded_as(Expansion::sad_hi_u8)},
-    {"amdgcn.sad.u16", expanded_as(Expansion::sad_u16)},
-    {"amdgcn.msad.u8", expanded_as(Expansion::msad_u8)},
-    {"amdgcn.lerp", expanded_as(Expansion::lerp)},
-    {"amdgcn.sdot2", expanded_as(Expansion::sdot2)},
-    {"amdgcn.udot2", expanded_as(Expansion::udot2)},
-    {"amdgcn.sdot4", expanded_as(Expansion::sdot4)},
-    {"amdgcn.udot4", expanded_as(Expansion::udot4)},
-    {"amdgcn.sudot4", expanded_as(Expansion::sudot4)},
-    {"amdgcn.sdot8", expanded_as(Expansion::sdot8)},
-    {"amdgcn.udot8", expanded_as(Expansion::udot8)},
-    {"amdgcn.sudot8", expanded_as(Expansion::sudot8)},
-    {"amdgcn.cubeid", expanded_as(Expansion::cube_id)},
-    {"amdgcn.cubema", expanded_as(Expansion::cube_major_axis)},
-    {"amdgcn.cubesc", expanded_as(Expansion::cube_s)},
-    {"amdgcn.cubetc", expanded_as(Expansion::cube_t)},
-    {"amdgcn.cvt.pk.i16", expanded_as(Expansion::pack_i16)},
-    {"amdgcn.cvt.pk.u16", expanded_as(Expansion::pack_u16)},
-    {"amdgcn.cvt.off.f32.i4", expanded_as(Expansion::offset_from_i4)},
-    {"amdgcn.fmul.legacy", expanded_as(Expansion::fmul_legacy)},
-    {"amdgcn.fma.legacy", expanded_as(Expansion::fma_legacy)},
 
     {"experimental.constrained.fadd", {Op::fadd, constrained}},
     {"experimental.constrained.fsub", {Op::fsub, constrained}},
@@ -197,20 +176,26 @@ bool is_mangled_type(std::string_view part) {
          is_digit(part[1]);
 }
 
+const Intrinsic* find_overloaded(const auto& words, std::string_view name) {
+  // A mangled structure may hold dots itself, so the search goes from the left.
+  const Intrinsic* found = nullptr;
+  for (size_t dot = name.find('.'); dot != std::string_view::npos && found == nullptr;
+       dot = name.find('.', dot + 1)) {
+    if (is_mangled_type(name.substr(dot + 1))) found = words.find(name.substr(0, dot));
+  }
+  const Intrinsic* exact = words.find(name);
+  return exact != nullptr ? exact : found;
+}
+
 }  // namespace
 
 const Intrinsic* find_intrinsic(std::string_view name) {
   constexpr std::string_view kExperimental = "experimental.";
   name.remove_prefix(kPrefix.size());
   if (name.starts_with("experimental.vector.reduce.")) name.remove_prefix(kExperimental.size());
-  // A mangled structure may hold dots itself, so the search goes from the left.
-  const Intrinsic* found = nullptr;
-  for (size_t dot = name.find('.'); dot != std::string_view::npos && found == nullptr;
-       dot = name.find('.', dot + 1)) {
-    if (is_mangled_type(name.substr(dot + 1))) found = kIntrinsics.find(name.substr(0, dot));
-  }
-  const Intrinsic* exact = kIntrinsics.find(name);
-  return exact != nullptr ? exact : found;
+  const std::string_view operation = buffer_operation_in(name);
+  return operation.empty() ? find_overloaded(kIntrinsics, name)
+                           : find_overloaded(kBufferOperations, operation);
 }
 
 }  // namespace wk::llvm

@@ -1,5 +1,7 @@
 #include "llvm/intrinsics.h"
 
+#include "ir/buffers.h"
+
 namespace wk::llvm {
 namespace {
 
@@ -50,7 +52,10 @@ class Lowering {
       case Form::multiply_24_high: return out_.binary(op_, low_24(0), low_24(1));
       case Form::move_dpp: return move_dpp();
       case Form::fast_division: return out_.emit(op_, type_, arguments_, kFastDivisionUlps, flags_);
-      case Form::expanded: return expand(out_, intrinsic_.expansion, arguments_);
+      case Form::builtin:
+        return out_.emit(op_, type_, arguments_, static_cast<uint64_t>(intrinsic_.builtin));
+      case Form::buffer: return buffer();
+      case Form::buffer_resource: return buffer_resource();
     }
     bug("unknown form of intrinsic");
   }
@@ -195,6 +200,22 @@ class Lowering {
     const Type pair = Type::vector(ir::kBF16, 2);
     const Value operand = convert(Op::bitcast, pair, argument(1));
     return convert(Op::bitcast, type_, out_.access(op_, pair, {argument(0), operand}, access));
+  }
+
+  Value buffer() const {
+    require(!arguments_.empty());
+    const bool is_volatile =
+        (immediate(arguments_.size() - 1) & ir::BufferOperands::kVolatile) != 0;
+    return out_.access(op_ == Op::buffer_load && is_volatile ? Op::buffer_ordered_load : op_, type_,
+                       arguments_, {.atomic_op = intrinsic_.atomic_op});
+  }
+
+  // The number of records was an i32 before LLVM 22.
+  Value buffer_resource() const {
+    require(arguments_.size() == 4);
+    const Value records =
+        type_of(2) == ir::kI32 ? convert(Op::zext, ir::kI64, argument(2)) : argument(2);
+    return out_.emit(op_, type_, {argument(0), argument(1), records, argument(3)});
   }
 
   bool is_signed_24() const { return op_ == Op::mul_i24 || op_ == Op::smul_hi; }

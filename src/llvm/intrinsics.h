@@ -4,8 +4,8 @@
 #include <span>
 #include <string_view>
 
+#include "ir/builtins.h"
 #include "llvm/emitter.h"
-#include "llvm/expansions.h"
 
 namespace wk::llvm {
 
@@ -34,13 +34,17 @@ struct Intrinsic {
     move_dpp,
     fast_division,
     constrained,  // Like `direct`, but metadata follows the arguments.
-    expanded,
+    builtin,
+    buffer,
+    buffer_resource,
   };
 
   ir::Op op = ir::Op::undef;
   Form form = Form::direct;
   ir::AtomicOp atomic_op = ir::AtomicOp::xchg;
-  Expansion expansion = Expansion::sad_u8;
+  ir::Builtin builtin{};
+
+  bool operator==(const Intrinsic&) const = default;
 };
 
 // `name` may end in the types that it is overloaded on. Null if it is not supported.

@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "sim/bit_math.h"
+#include "sim/float8.h"
 #include "sim/lanewise.h"
 
 // Without the instruction, each fused multiply-add is a call.
@@ -156,6 +157,40 @@ constexpr auto kDot2 = [](u32 a, u32 b, f64 c) {
   return f64{kWiden(a)} * kWiden(b) + f64{kWiden(a >> 16)} * kWiden(b >> 16) + c;
 };
 
+// For 8-bit floats, the setting says whether they are FNUZ.
+template <bool kIsBf8>
+f32 widen_byte(u32 word, u32 setting) {
+  return static_cast<f32>(Float8{kIsBf8, setting != 0}.decode(word));
+}
+template <bool kIsBf8>
+constexpr LaneOperation widen_float8() {
+  return lanewise<f32, u32, Setting>(
+      [](u32 a, u32 setting) { return widen_byte<kIsBf8>(a, setting); });
+}
+template <bool kIsBf8>
+constexpr LaneOperation widen_float8_pair() {
+  return lanewise<u64, u16, Setting>([](u32 a, u32 setting) {
+    return join(std::bit_cast<u32>(widen_byte<kIsBf8>(a, setting)),
+                std::bit_cast<u32>(widen_byte<kIsBf8>(a >> 8, setting)));
+  });
+}
+template <bool kIsBf8>
+constexpr LaneOperation pack_float8() {
+  return lanewise<u16, f32, f32, Setting>([](f64 a, f64 b, u32 setting) {
+    const Float8 format{kIsBf8, setting != 0};
+    return format.encode(a) | format.encode(b) << 8;
+  });
+}
+template <bool kLeftIsBf8, bool kRightIsBf8>
+constexpr LaneOperation dot_float8() {
+  return lanewise<f32, u32, u32, f32, Setting>([](u32 a, u32 b, f64 sum, u32 setting) {
+    for (unsigned shift = 0; shift < 32; shift += 8)
+      sum += f64{widen_byte<kLeftIsBf8>(a >> shift, setting)} *
+             widen_byte<kRightIsBf8>(b >> shift, setting);
+    return sum;
+  });
+}
+
 }  // namespace
 
 LaneOperation float_operation(isa::Op op) {
@@ -219,6 +254,10 @@ LaneOperation float_operation(isa::Op op) {
     case v_dot2acc_f32_f16: return lanewise<f32, u32, u32, f32>(kDot2<half_to_float>);
     case v_dot2_f32_bf16:
     case v_dot2c_f32_bf16: return lanewise<f32, u32, u32, f32>(kDot2<bfloat_to_float>);
+    case v_dot4_f32_fp8_fp8: return dot_float8<false, false>();
+    case v_dot4_f32_fp8_bf8: return dot_float8<false, true>();
+    case v_dot4_f32_bf8_fp8: return dot_float8<true, false>();
+    case v_dot4_f32_bf8_bf8: return dot_float8<true, true>();
     case v_dot2_f16_f16: return lanewise<f16, u32, u32, f16>(kDot2<half_to_float>);
     case v_dot2_bf16_bf16:
       return lanewise<u16, u32, u32, u16>([](u32 a, u32 b, u32 c) {
@@ -417,6 +456,12 @@ LaneOperation float_operation(isa::Op op) {
     case v_cvt_pk_bf16_f32: return pack<f32>([](f64 a) { return to_bfloat(a); });
     case v_cvt_pk_rtz_f16_f32:
     case s_cvt_pk_rtz_f16_f32: return pack<f32>([](f64 a) { return to_half_toward_zero(a); });
+    case v_cvt_f32_fp8: return widen_float8<false>();
+    case v_cvt_f32_bf8: return widen_float8<true>();
+    case v_cvt_pk_f32_fp8: return widen_float8_pair<false>();
+    case v_cvt_pk_f32_bf8: return widen_float8_pair<true>();
+    case v_cvt_pk_fp8_f32: return pack_float8<false>();
+    case v_cvt_pk_bf8_f32: return pack_float8<true>();
     case v_cvt_pk_u8_f32:
     case v_cvt_pkaccum_u8_f32:
       return lanewise<u32, f32, u32, u32>([](f64 a, u32 byte, u32 rest) {

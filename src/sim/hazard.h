@@ -20,6 +20,7 @@ using Hazards = std::vector<std::unique_ptr<Hazard>>;
 
 // Each adds those of its family that the target has.
 void add_gcn_hazards(const Target& target, const WaitCounters& counters, Hazards& hazards);
+void add_matrix_hazards(const Target& target, Hazards& hazards);
 void add_rdna_hazards(const Target& target, Hazards& hazards);
 
 // How many instruction slots a step fills.

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "sim/access.h"
+#include "sim/bit_math.h"
 #include "sim/buffer_descriptor.h"
 #include "sim/fault.h"
 #include "sim/units.h"
@@ -130,6 +131,20 @@ void access_lds_twice(Wave& wave, const Step& step) {
   first.perform(rows_if_any(wave, instruction.src[1]), nullptr, result);
   second.perform(second_data, nullptr, result == nullptr ? nullptr : result + bytes / 4);
   wave.counters.issue(step);
+}
+
+// Each 16 lanes load a matrix of 4 by 16 shorts in rows, and each gets one column of it.
+void load_transposed_shorts(Wave& wave, const Step& step) {
+  if (wave.exec() != wave.all_lanes) wave_fault("a transposing load needs every lane");
+  access_lds(wave, step);
+  Row* result = wave.rows(step.instruction.dst[0]);
+  const std::array loaded{result[0], result[1]};
+  for (unsigned lane = 0; lane < wave.size; ++lane) {
+    const auto in_row = [&](unsigned row) {
+      return loaded[lane / 2 % 2][lane / 16 * 16 + 4 * row + lane % 16 / 4] >> lane % 2 * 16;
+    };
+    for (unsigned i = 0; i < 2; ++i) result[i][lane] = pack_halves(in_row(2 * i), in_row(2 * i + 1));
+  }
 }
 
 void access_lds_by_lane(Wave& wave, const Step& step) {
@@ -322,6 +337,9 @@ Executor bind_memory(Step& step, const Target& /*target*/) {
     case Op::ds_nop:
     case Op::buffer_gl0_inv:
     case Op::buffer_gl1_inv: return ignore;
+    case Op::ds_read_b64_tr_b16:
+      step.memory = MemoryOperation::named("ds_load_b64");
+      return load_transposed_shorts;
     case Op::ds_append:
     case Op::ds_consume:
       step.memory =

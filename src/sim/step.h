@@ -10,6 +10,7 @@
 
 #include "amdgpu/isa/instruction.h"
 #include "sim/lane_operation.h"
+#include "sim/matrix_shape.h"
 #include "sim/memory_operation.h"
 
 namespace wk::sim {
@@ -86,6 +87,7 @@ struct Step {
   uint32_t setting = 0;  // What the opcode leaves open, such as the relations of a compare.
   LaneOperation lane_operation;
   MemoryOperation memory;
+  MatrixShape matrix;
 
   // Digests of runs of instructions that have led here without a hazard.
   mutable std::array<uint64_t, 4> safe_histories{};

@@ -10,7 +10,8 @@
 namespace wk::sim {
 
 void bind(Step& step, const Target& target) {
-  for (const auto unit : {bind_control, bind_scalar, bind_memory, bind_cross_lane, bind_vector}) {
+  for (const auto unit :
+       {bind_control, bind_scalar, bind_memory, bind_cross_lane, bind_matrix, bind_vector}) {
     step.execute = unit(step, target);
     if (step.execute != nullptr) return;
   }

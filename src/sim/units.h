@@ -15,6 +15,7 @@ Executor bind_control(Step& step, const Target& target);
 Executor bind_scalar(Step& step, const Target& target);
 Executor bind_memory(Step& step, const Target& target);
 Executor bind_cross_lane(Step& step, const Target& target);
+Executor bind_matrix(Step& step, const Target& target);
 Executor bind_vector(Step& step, const Target& target);
 
 // How far a movrel instruction moves its result and its source.

@@ -7,6 +7,7 @@
 #include "sim/bit_math.h"
 #include "sim/cross_lane.h"
 #include "sim/fault.h"
+#include "sim/float8.h"
 #include "sim/lanewise.h"
 #include "sim/units.h"
 
@@ -358,6 +359,8 @@ Executor bind_vector(Step& step, const Target& target) {
         sources_with(op == Op::v_pk_mov_b32 ? Modifier::op_sel : Modifier::neg, instruction);
   } else if (op == Op::v_bitop3_b16 || op == Op::v_bitop3_b32) {
     step.setting = instruction.offset;
+  } else if (contains(step.name, "_fp8") || contains(step.name, "_bf8")) {
+    step.setting = Float8::has_unsigned_zero(target) ? 1 : 0;
   } else if (step.has(Trait::dot_product) && sources_with(Modifier::op_sel, instruction) != 0) {
     throw Unsupported("op_sel in a dot product");
   } else {

@@ -33,6 +33,7 @@ Wave::Wave(Machine& machine, const Region& lds, Barrier& barrier, unsigned index
   vgprs.assign(first_agpr + machine.kernel.kernel.descriptor.agprs, junk);
   sgprs.fill(kJunk);
   add_gcn_hazards(target, counters, hazards);
+  add_matrix_hazards(target, hazards);
   add_rdna_hazards(target, hazards);
 }
 

@@ -87,6 +87,13 @@ unsigned Target::vgprs_for_waves(unsigned waves) const {
   return std::min(256U, vgpr_file() / std::max(waves, 1U) / vgpr_granule() * vgpr_granule());
 }
 
+unsigned Target::vgprs_to_limit_waves(unsigned waves) const {
+  if (waves >= processor_->max_waves) return 0;
+  const unsigned most_in_a_wave = has(Feature::unified_vgpr_file) ? 512 : 256;
+  waves = std::max(waves, vgpr_file() / align_up(most_in_a_wave, vgpr_granule()));
+  return vgpr_file() / (waves + 1) / vgpr_granule() * vgpr_granule() + 1;
+}
+
 unsigned Target::waves_for_group(unsigned group_size) const {
   return divide_up(divide_up(group_size, wave_size()), simds_per_group());
 }

@@ -114,7 +114,7 @@ constexpr std::array kProcessors{
     member("gfx90a", 0x3f, cdna(Set::gfx90a, kCdna2), shift64_high_register_bug),
     member("gfx90c", 0x32, gcn5(Set::gfx900)),
     member("gfx942", 0x4c, cdna(Set::gfx942, kCdna3)),
-    member("gfx950", 0x4f, cdna(Set::gfx950, kCdna3)),
+    member("gfx950", 0x4f, cdna(Set::gfx950, kCdna3), bfloat_conversion),
     member("gfx1010", 0x33, rdna1(Set::gfx1010)),
     member("gfx1011", 0x34, rdna1(Set::gfx1011)),
     member("gfx1012", 0x35, rdna1(Set::gfx1011)),

@@ -55,7 +55,8 @@ enum class Feature : uint8_t {
   packed_half,
   packed_f32,
   fast_fma_f32,
-  inverse_two_pi,  // 1/(2π) is an inline constant.
+  bfloat_conversion,  // One instruction rounds two floats to bfloats.
+  inverse_two_pi,     // 1/(2π) is an inline constant.
   vop3_literal,
   sdwa,
   dpp,
@@ -148,6 +149,8 @@ class Target {
   unsigned occupancy(unsigned vgprs, unsigned sgprs, unsigned lds_bytes, unsigned group_size) const;
   // The most VGPRs, up to 256, that still allow this many waves per SIMD.
   unsigned vgprs_for_waves(unsigned waves) const;
+  // The fewest VGPRs, AGPRs included, that keep a SIMD to this many waves, or all that a wave has.
+  unsigned vgprs_to_limit_waves(unsigned waves) const;
   // The waves per SIMD that one group of this many work-items needs.
   unsigned waves_for_group(unsigned group_size) const;
   // The SGPRs that the hardware keeps after the named ones.

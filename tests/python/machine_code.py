@@ -1,4 +1,4 @@
-"""Code objects for the simulator's tests, made by LLVM's tools and not by our compiler."""
+"""Code objects for the simulator's tests, made by LLVM's tools unless they say otherwise."""
 
 from harness import LLVM
 
@@ -77,3 +77,13 @@ def compile_with_llc(work, target, text, *options):
     options += (f"-mtriple={TRIPLE}", f"-mcpu={chip}", f"-mattr=+wavefrontsize{wave_size}")
     work.call(LLVM / "llc", *options, "-filetype=obj", "k.ll", "-o", "k.o")
     return link(work)
+
+
+def compile_with_ours(work, target, text):
+    chip, _, lanes = split_target(target)
+    options = ["--target", chip, f"--features=+wavefrontsize{lanes}", "--verify"]
+    work.wavekiln("compile", work.write("k.ll", text), *options, "-o", "k.hsaco")
+    return work.folder / "k.hsaco"
+
+
+COMPILERS = [compile_with_llc, compile_with_ours]

@@ -181,3 +181,17 @@ def test_llvms_own_tests_never_crash(work):
     assert paths
     for path in paths:
         assert_is_read_or_refused_at_a_place(work, path)
+
+
+@needs_llvm_tests
+def test_llvms_own_tests_compile_or_are_refused_at_a_place(work):
+    rows = [line.split("\t") for line in (LLVM_TESTS / "amdgpu/MANIFEST.tsv").open()][1:]
+    compiled = 0
+    for name, _, processor in rows:
+        options = ["--target", processor.strip(), "--verify", "--emit", "obj", "-o", "out.o"]
+        result = work.wavekiln("compile", LLVM_TESTS / "amdgpu" / name, *options, status=None)
+        compiled += result.returncode == 0
+        if result.returncode != 0:
+            assert result.returncode == 1, result.stderr
+            assert re.match(r".*\.ll:\d+:\d+: error: ", result.stderr), result.stderr
+    assert compiled >= 0.9 * len(rows)

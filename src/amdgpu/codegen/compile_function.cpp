@@ -41,6 +41,8 @@ void count_registers(const Code& code, const Allocation& allocation, Resources& 
   const auto count = [&](Operand x) {
     if (x.kind == Operand::Kind::vgpr)
       resources.vgprs = std::max(resources.vgprs, x.value + x.dwords);
+    if (x.kind == Operand::Kind::agpr)
+      resources.agprs = std::max(resources.agprs, x.value + x.dwords);
     if (x.kind == Operand::Kind::sgpr && x.value < isa::kVcc)
       resources.sgprs = std::max(resources.sgprs, x.value + x.dwords);
   };
@@ -94,30 +96,37 @@ Code generate(const SelectionInput& input, const CodegenOptions& options, Resour
   return code;
 }
 
-}  // namespace
-
-Resources compile_function(ir::GlobalId id, ir::Function& function, const ModulePlan& plan,
+Resources compile_expanded(ir::GlobalId id, ir::Function& function, const ModulePlan& plan,
                            const CodegenOptions& options, std::span<RegisterSet> clobbers,
                            Program& program) {
   const Target& target = program.target;
   Resources resources{.placement = plan.place(id)};
 
-  legalize::expand_to_loops(plan.module(), function, target, has_atomic);
   legalize::canonicalize_control_flow(function.body, function.signature.result.type);
   const ir::Cfg cfg(function.body);
   const analysis::Loops loops(function.body, cfg);
   legalize::LegalFunction legal;
   if (options.optimize) legal.hoists_out_of = &loops;
   legalize::legalize(plan.module(), function, cfg, target, resources.placement, legal);
-  function.body = {};
 
   const analysis::Usage usage(legal.body, loops.order());
   const analysis::Uniformity uniformity(legal.body, loops);
+  if (legalize::expand_divergent_buffers(plan.module(), function, target, legal, uniformity))
+    return compile_expanded(id, function, plan, options, clobbers, program);
+  function.body = {};
   const Code code = generate({plan, target, id, function, resources.placement, legal, cfg, loops,
                               usage, uniformity, clobbers},
                              options, resources, clobbers[plan.symbol(id)]);
   (options.assembly ? print_assembly : assemble)(code, plan.symbol(id), program);
   return resources;
+}
+
+}  // namespace
+
+Resources compile_function(ir::GlobalId id, ir::Function& function, const ModulePlan& plan,
+                           const CodegenOptions& options, std::span<RegisterSet> clobbers, Program& program) {
+  legalize::expand_to_loops(plan.module(), function, program.target, has_atomic, has_builtin);
+  return compile_expanded(id, function, plan, options, clobbers, program);
 }
 
 }  // namespace wk::amdgpu

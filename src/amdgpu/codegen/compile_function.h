@@ -12,6 +12,7 @@ struct Resources {
   legalize::Placement placement;
   unsigned sgprs = 0;
   unsigned vgprs = 0;
+  unsigned agprs = 0;
   unsigned vgpr_limit = 0;
   unsigned spilled_sgprs = 0;
   unsigned spilled_vgprs = 0;

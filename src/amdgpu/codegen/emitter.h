@@ -63,6 +63,13 @@ class Emitter {
 
   // A VGPR that is copied to an SGPR must be uniform.
   void copy(Operand to, Operand from);
+  // A copy of an accumulator. Coalescing sees that further copies hold one value only if their
+  // source is written once.
+  Operand settled(Operand accumulator) {
+    const Operand result = temps(bank_of(accumulator), accumulator.dwords);
+    copy(result, accumulator);
+    return result;
+  }
   Operand in_bank(Bank bank, Operand x);
   Operand in_vgpr(Operand x) { return in_bank(Bank::vector, x); }
   Operand in_sgpr(Operand x) { return in_bank(Bank::scalar, x); }

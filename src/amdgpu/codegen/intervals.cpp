@@ -120,6 +120,11 @@ class Builder {
           define(instruction, argument.operand, point, argument.is_early_clobber);
       }
     }
+    // A matrix instruction reads its factors while it writes its result.
+    if (info(instruction.op).traits.has(isa::Trait::matrix)) [[unlikely]] {
+      for (const Operand& factor : std::span(instruction.src).first(2))
+        each_temp([&](uint32_t temp) { use(temp, point + 1); })(factor);
+    }
     for_each_source(function_, instruction, [&](const Operand& source) {
       if (is_temp(source)) {
         for (unsigned i = 0; i < source.dwords; ++i) use(source.value + i, point);

@@ -9,6 +9,7 @@ namespace {
 struct Totals {
   unsigned sgprs = 0;
   unsigned vgprs = 0;
+  unsigned agprs = 0;
   uint32_t hidden_words = 0;
   uint32_t stack_bytes = 0;
   bool has_unbounded_stack = false;
@@ -68,6 +69,7 @@ class CallWalk {
     stack_.push_back({symbol, {plan_.callees(function).begin(), plan_.callees(function).end()}});
     totals_.sgprs = std::max(totals_.sgprs, own.sgprs);
     totals_.vgprs = std::max(totals_.vgprs, own.vgprs);
+    totals_.agprs = std::max(totals_.agprs, own.agprs);
     totals_.hidden_words |= own.frame.hidden_words;
     totals_.has_unbounded_stack |=
         own.frame.has_dynamic_alloca || plan_.has_unknown_calls(function);
@@ -135,8 +137,15 @@ void add_hidden_arguments(uint32_t start, uint32_t words, std::vector<KernelArgu
   }
 }
 
+// The only way to keep waves off a SIMD is to take their registers.
+unsigned reserved_vgprs(const ir::Function& kernel, const Target& target) {
+  if (kernel.max_waves_per_simd == 0) return 0;
+  return target.vgprs_to_limit_waves(std::max({kernel.max_waves_per_simd, kernel.min_waves_per_simd,
+                                               target.waves_for_group(kernel.max_group_size)}));
+}
+
 Kernel describe(const ir::Function& function, const ir::Layout& layout, const Resources& own,
-                const Totals& totals) {
+                const Totals& totals, const Target& target) {
   const legalize::Placement& placement = own.placement;
   const auto denormals = [&](ir::FunctionFlag flushes) -> uint8_t {
     return function.flags.has(flushes) ? 0 : 3;
@@ -148,6 +157,8 @@ Kernel describe(const ir::Function& function, const ir::Layout& layout, const Re
                                           ? placement.hidden_arguments_offset + kHiddenArgumentBytes
                                           : placement.argument_bytes,
                      .vgprs = static_cast<uint16_t>(std::max<unsigned>(totals.vgprs, 1)),
+                     .agprs = static_cast<uint16_t>(totals.agprs),
+                     .reserved_vgprs = static_cast<uint16_t>(reserved_vgprs(function, target)),
                      .sgprs = static_cast<uint16_t>(totals.sgprs),
                      .preloads = own.frame.preloads,
                      .workitem_id_dimensions = own.frame.workitem_id_dimensions,
@@ -196,7 +207,7 @@ void describe_kernels(const ModulePlan& plan, std::span<const Resources> resourc
            global.name, totals.vgprs, group_size, most);
     }
     program.symbols[plan.symbol(id)].kernel =
-        describe(*global.function, plan.module().layout, own, totals);
+describe(*global.function, plan.module().layout, own, totals, program.target);
   }
 }
 

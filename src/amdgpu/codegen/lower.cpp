@@ -1,5 +1,6 @@
 #include "amdgpu/codegen/lower.h"
 
+#include "amdgpu/codegen/accumulators.h"
 #include "amdgpu/codegen/frame_code.h"
 #include "amdgpu/codegen/inline_assembly.h"
 #include "amdgpu/isa/codec.h"
@@ -67,6 +68,7 @@ class Lowering {
         frame_code_.epilogue();
         return emit(s_setpc_b64, {}, kReturnAddress);
       default:
+        if (needs_agprs(instruction.op, target_)) return multiply_in_agprs(instruction, code_);
         if (isa::is_valu(info(instruction.op).format)) shorten(instruction);
         code_.instructions.push_back(instruction);
     }

@@ -81,6 +81,12 @@ Op load_op(Addressing family, unsigned bytes, bool sign_extends) {
   return kLoads[row(family)][size_column(bytes) + (sign_extends ? kNarrowVariants : 0)];
 }
 
+Op scalar_buffer_load_op(unsigned bytes) {
+  constexpr Op kOps[] = {s_buffer_load_b32, s_buffer_load_b64, s_buffer_load_b128,
+                         s_buffer_load_b256, s_buffer_load_b512};
+  return kOps[std::countr_zero(bytes / 4)];
+}
+
 Op store_op(Addressing family, unsigned bytes, bool high_half) {
   return kStores[row(family)][size_column(bytes) + (high_half ? kNarrowVariants : 0)];
 }
@@ -97,6 +103,15 @@ Op sign_extending(Op load) {
   for (const auto& loads : kLoads) {
     if (load == loads[0] || load == loads[1])
       return loads[kNarrowVariants + (load == loads[1] ? 1 : 0)];
+  }
+  return none;
+}
+
+Op into_high_half(Op load) {
+  constexpr Op kHighLoads[] = {buffer_load_d16_hi_b16, flat_load_d16_hi_b16, global_load_d16_hi_b16,
+                               scratch_load_d16_hi_b16, ds_load_u16_d16_hi};
+  for (size_t i = 0; i < std::size(kLoads); ++i) {
+    if (load == kLoads[i][size_column(2)]) return kHighLoads[i];
   }
   return none;
 }
@@ -145,9 +160,10 @@ Addressing global_family(const Target& target) {
 bool has_atomic(const ir::Function& function, ir::Type type, AddressSpace space,
                 ir::MemoryAccess access, const Target& target) {
   using ir::AccessFlag;
-  const Addressing family = space == AddressSpace::local  ? Addressing::local
-                            : space == AddressSpace::flat ? Addressing::flat
-                                                          : global_family(target);
+  const Addressing family = space == AddressSpace::local        ? Addressing::local
+                            : space == AddressSpace::flat       ? Addressing::flat
+                            : space == AddressSpace::buffer_fat ? Addressing::buffer
+                                                                : global_family(target);
   const AtomicOp op = access.atomic_op;
   if (atomic_op(family, op, type, true, target) == none) return false;
   if (space == AddressSpace::local || op == AtomicOp::xchg || op == AtomicOp::add) return true;

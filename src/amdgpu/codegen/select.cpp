@@ -143,7 +143,8 @@ uint32_t Selector::immediate(Value v, unsigned index) const {
 
 void Selector::require(Op op, Value v) const {
   if (op != Op::none && out_.has(op)) return;
-  fail(body_.location(v), "{} has no instruction for '{}'", target_.name(), name_of(body_.op(v)));
+  fail(body_.location(v), "{} has no instruction for '{}'", target_.name(),
+       operation_name(body_, v));
 }
 
 void Selector::select(Value v) {
@@ -195,6 +196,9 @@ Pair Selector::select_value(Value v) {
     case IrOp::alloca:
     case IrOp::stacksave:
     case IrOp::stackrestore: return {select_stack_operation(v)};
+    case IrOp::builtin:
+    case IrOp::wave_builtin:
+    case IrOp::effect_builtin: return select_builtin(v);
     case IrOp::call: return select_call(v);
     case IrOp::inline_asm: return select_inline_asm(v);
     case IrOp::ret: select_return(v); return {};

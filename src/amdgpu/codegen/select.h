@@ -8,6 +8,7 @@
 #include "amdgpu/codegen/module_plan.h"
 #include "analysis/uniformity.h"
 #include "analysis/usage.h"
+#include "ir/builtins.h"
 
 namespace wk::amdgpu {
 
@@ -24,6 +25,9 @@ struct SelectionInput {
   const analysis::Uniformity& uniformity;
   std::span<const RegisterSet> clobbers;  // By symbol, for private leaves.
 };
+
+// A legalize::BuiltinTest.
+bool has_builtin(ir::Builtin builtin, const Target& target);
 
 // `frame` comes in empty, or with `uses_scratch` set because the function is known to spill.
 MachineFunction select_instructions(const SelectionInput& input, Frame& frame);

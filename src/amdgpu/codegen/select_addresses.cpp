@@ -24,15 +24,20 @@ uint32_t global_descriptor_flags(Generation generation) {
 
 Selector::Pointer Selector::pointer_of(Value access) const {
   const Value pointer = input(access, 0);
-  return {pair(input(pointer, 0)), input(pointer, 0),
-          static_cast<int64_t>(body_.imm(input(pointer, 1))), body_.type(pointer).address_space(),
-          body_.flags(pointer).has(ir::Flag::inbounds)};
+  return {pair(input(pointer, 0)),
+          input(pointer, 0),
+          static_cast<int64_t>(body_.imm(input(pointer, 1))),
+          body_.type(pointer).address_space(),
+          body_.flags(pointer).has(ir::Flag::inbounds),
+          access};
 }
 
 Addressing Selector::family_of(const Pointer& pointer) const {
   switch (pointer.space) {
     case AddressSpace::flat: return Addressing::flat;
     case AddressSpace::local: return Addressing::local;
+    case AddressSpace::buffer_fat:
+    case AddressSpace::buffer_resource: return Addressing::buffer;
     case AddressSpace::scratch:
       return target_.has(Feature::scratch_instructions) ? Addressing::scratch : Addressing::buffer;
     default: {
@@ -147,6 +152,8 @@ Instruction Selector::address(Addressing family, const Pointer& start, int64_t e
   if (family == Addressing::buffer) instruction.src[3] = isa::inline_integer(0);
   if (pointer.space == AddressSpace::local || pointer.space == AddressSpace::scratch) {
     address_segment(family, pointer, extra, instruction);
+  } else if (pointer.space >= AddressSpace::buffer_fat) {
+    address_in_resource(family, pointer, instruction);
   } else if (family == Addressing::scalar) {
     address_scalar(pointer, instruction);
   } else if (family == Addressing::global) {

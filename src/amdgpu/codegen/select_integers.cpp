@@ -192,6 +192,7 @@ Operand Selector::select_extremum(Value v) {
 }
 
 Operand Selector::select_pack(Value v) {
+  if (const Operand loaded = pack_loaded_halves(v)) return loaded;
   const Operand low = source(v, 0);
   const Operand high = source(v, 1);
   const bool is_scalar = !is_vgpr(low) && !is_vgpr(high);

@@ -74,6 +74,15 @@ Operand Selector::select_cross_lane(Value v) {
           v_readlane_b32, x,
           is_literal(lane) ? literal(lane.value % target_.wave_size()) : out_.in_sgpr(lane));
     }
+    case IrOp::mov_dpp8:
+      if (target_.generation() < Generation::gfx10) require(none, v);
+      return out_
+          .append({.op = v_mov_b32,
+                   .encoding = isa::Encoding::dpp8,
+                   .offset = static_cast<int32_t>(immediate(v, 1) & low_bits(24)),
+                   .dst = {out_.temps(Bank::vector)},
+                   .src = {out_.in_vgpr(x)}})
+          .dst[0];
     case IrOp::permlane64:
       require(v_permlane64_b32, v);
       return out_.emit(v_permlane64_b32, out_.in_vgpr(x));
@@ -111,6 +120,7 @@ Pair Selector::select_intrinsic(Value v) {
     case IrOp::readfirstlane:
     case IrOp::readlane:
     case IrOp::permlane64:
+    case IrOp::mov_dpp8:
     case IrOp::ds_swizzle:
     case IrOp::ds_bpermute:
     case IrOp::ds_permute: return {select_cross_lane(v)};

@@ -1,6 +1,7 @@
 // Loads, stores, atomics and fences.
 #include "amdgpu/codegen/memory_ops.h"
 #include "amdgpu/codegen/selector.h"
+#include "amdgpu/isa/operands.h"
 
 namespace wk::amdgpu {
 namespace {
@@ -19,7 +20,9 @@ bool Selector::is_scalar_load(Value v, const Pointer& pointer) const {
   if (!pointer.base.is_scalar() || !access.is_simple() || access.alignment() < 4 ||
       bytes_of(body_.type(v)) < 4)
     return false;
-  if (pointer.space != AddressSpace::global) return pointer.space == AddressSpace::constant;
+  if (pointer.space != AddressSpace::global)
+    return pointer.space == AddressSpace::constant ||
+           pointer.space == AddressSpace::buffer_resource;
   return access.flags.has_any({AccessFlag::no_clobber, AccessFlag::invariant}) ||
          (frame_.is_entry_point && !may_have_written_);
 }
@@ -64,7 +67,7 @@ OrderedAccess Selector::ordered(Kind kind, AddressSpace space, ir::MemoryAccess 
 
 void Selector::emit_access(Instruction instruction, const OrderedAccess& access) {
   const bool is_ordered = access.ordering != Ordering::none || access.is_volatile;
-  if (is_ordered || access.nontemporal) instruction.cache = cache_bits(access, target_);
+  if (is_ordered || access.nontemporal) instruction.cache |= cache_bits(access, target_);
   if (!is_ordered) {
     out_.append(instruction);
     return;
@@ -89,7 +92,9 @@ Pair Selector::load(const Pointer& pointer, unsigned bytes, ir::MemoryAccess acc
   for (unsigned done = 0; done < bytes;) {
     const unsigned size = next_chunk(family, pointer, access, done, bytes);
     Instruction instruction = address(family, pointer, done);
-    instruction.op = load_op(family, size);
+    instruction.op = scalar && pointer.space == AddressSpace::buffer_resource
+                         ? scalar_buffer_load_op(size)
+                         : load_op(family, size);
     instruction.dst[0] = slice(result, done / 4, divide_up(size, 4));
     if (pointer.space == AddressSpace::constant || access.flags.has(AccessFlag::invariant) ||
         scalar) {
@@ -109,6 +114,27 @@ Pair Selector::load(const Pointer& pointer, unsigned bytes, ir::MemoryAccess acc
 Pair Selector::select_load(Value v) {
   const Pointer pointer = pointer_of(v);
   return load(pointer, bytes_of(body_.type(v)), body_.access(v), is_scalar_load(v, pointer));
+}
+
+// pack16(load, load)  ->  the second load fills the high half of the first one's register
+Operand Selector::pack_loaded_halves(Value v) {
+  // With ECC, a load writes its whole register.
+  if (target_.has(Feature::sramecc)) return {};
+  std::array<uint32_t, 2> positions{};
+  for (const unsigned side : {0, 1}) {
+    if (!folds(input(v, side), IrOp::zext)) return {};
+    const Value loaded = input(input(v, side), 0);
+    if (!folds(loaded, IrOp::load) || !body_.access(loaded).is_simple()) return {};
+    positions[side] = values_[loaded].end - 1;
+  }
+  const Instruction& low = out_.at(positions[0]);
+  Instruction& high = out_.at(positions[1]);
+  const Op op = into_high_half(high.op);
+  if (positions[0] > positions[1] || low.op != high.op || op == Op::none || !out_.has(op))
+    return {};
+  high.op = op;
+  high.dst[0] = high.src[isa::accumulator_source(info(op))] = low.dst[0];
+  return out_.settled(low.dst[0]);
 }
 
 void Selector::select_store(Value v) {

@@ -150,6 +150,7 @@ class Selector {
     int64_t offset;
     AddressSpace space;
     bool base_is_valid;
+    Value access;
   };
   Pointer pointer_of(Value access) const;
   Addressing family_of(const Pointer& pointer) const;
@@ -161,6 +162,9 @@ class Selector {
   void address_segment(Addressing family, const Pointer& pointer, int64_t extra,
                        Instruction& instruction);
   std::optional<std::pair<Pair, Value>> scalar_base_and_index(const Pointer& pointer) const;
+
+  // select_buffers.cpp
+  void address_in_resource(Addressing family, const Pointer& pointer, Instruction& instruction);
 
   // select_memory.cpp
   struct LocalAccess {
@@ -176,6 +180,7 @@ class Selector {
   void emit_access(Instruction instruction, const OrderedAccess& access);
   Pair load(const Pointer& pointer, unsigned bytes, ir::MemoryAccess access, bool scalar);
   Pair select_load(Value v);
+  Operand pack_loaded_halves(Value v);
   void select_store(Value v);
   Pair select_atomic(Value v);
   void select_fence(Value v);
@@ -210,6 +215,12 @@ class Selector {
   Operand select_cross_lane(Value v);
   Operand select_ballot(Value v);
   Operand select_lane_permute(Value v);
+
+  // select_builtins.cpp
+  Instruction builtin_shape(Value v) const;
+  Operand builtin_source(Value x, const Instruction& instruction, unsigned index);
+  Operand matrix_sums(Value sums, Operand result, bool must_be_in_place);
+  Pair select_builtin(Value v);
 
   // select_inline_asm.cpp
   Pair select_inline_asm(Value v);

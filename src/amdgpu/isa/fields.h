@@ -340,6 +340,13 @@ class Fields {
 
   // The lane permutations use the first two of these bits as flags.
   void half_selects() {
+    if (selects_source_byte(instruction_.op) && generation_ == gfx12) {
+      int32_t byte = byte_of(src_[0].select);
+      io_.part(byte, 1, 11, 1);
+      io_.part(byte, 0, 12, 1);
+      src_[0].select = select_byte(byte);
+      return refuse_modifier(Modifier::op_sel);
+    }
     const bool permutes = op_.traits.has(Trait::permutes_lanes);
     const bool selects_accumulator =
         instruction_.op == Op::v_fmac_f16 || selects_result_byte(instruction_.op);

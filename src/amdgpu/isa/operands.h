@@ -68,6 +68,16 @@ constexpr bool is_bitop3(Op op) { return op == Op::v_bitop3_b32 || op == Op::v_b
 constexpr bool selects_result_byte(Op op) {
   return op == Op::v_cvt_sr_fp8_f32 || op == Op::v_cvt_sr_bf8_f32;
 }
+// On gfx12 these hold their source's `select` in the op_sel field.
+constexpr bool selects_source_byte(Op op) {
+  return op == Op::v_cvt_f32_fp8 || op == Op::v_cvt_f32_bf8;
+}
+constexpr int32_t byte_of(SdwaSelect select) {
+  return std::max(static_cast<int32_t>(select) - 1, 0);
+}
+constexpr SdwaSelect select_byte(int32_t byte) {
+  return static_cast<SdwaSelect>(byte == 0 ? 0 : byte + 1);
+}
 constexpr bool requests_message(Op op) {
   return op == Op::s_sendmsg_rtn_b32 || op == Op::s_sendmsg_rtn_b64;
 }

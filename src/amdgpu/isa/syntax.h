@@ -249,6 +249,13 @@ class Syntax {
   }
 
   void half_options() {
+    if (selects_source_byte(instruction_.op) && generation_ == gfx12) {
+      int32_t byte = byte_of(src_[0].select);
+      number("byte_sel", byte);
+      io_.require(byte >= 0 && byte < 4, "byte_sel");
+      src_[0].select = select_byte(byte);
+      return;
+    }
     const bool selects_byte = selects_result_byte(instruction_.op);
     if (selects_byte && generation_ == gfx12) {
       Modifiers& low = src_[2].modifiers;

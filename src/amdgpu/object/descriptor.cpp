@@ -25,6 +25,10 @@ unsigned first_agpr(const KernelDescriptor& descriptor) {
   return align_up<unsigned>(std::max<unsigned>(descriptor.vgprs, 1), 4);
 }
 
+unsigned allocated_vgprs(const KernelDescriptor& descriptor, const Target& target) {
+  return std::max<unsigned>(total_vgprs(descriptor, target), descriptor.reserved_vgprs);
+}
+
 template <class Visit>
 void visit_preloads(const KernelDescriptor& descriptor, const Target& target, Visit field) {
   using enum Preload;
@@ -110,7 +114,8 @@ std::array<uint8_t, kDescriptorBytes> encode_descriptor(const KernelDescriptor& 
   };
   visit_fields(descriptor, code_bytes, target, put);
   const bool is_unified = target.has(Feature::unified_vgpr_file);
-  put("", blocks(total_vgprs(descriptor, target), is_unified || target.wave_size() == 32 ? 8 : 4),
+  put("",
+      blocks(allocated_vgprs(descriptor, target), is_unified || target.wave_size() == 32 ? 8 : 4),
       kRsrc1);
   if (target.generation() < gfx10) put("", blocks(total_sgprs(descriptor, target), 8), kRsrc1 + 6);
   if (is_unified) put("", blocks(first_agpr(descriptor), 4), kRsrc3);
@@ -123,7 +128,7 @@ void print_descriptor(const KernelDescriptor& descriptor, uint64_t code_bytes, c
     append(text, "\t\t.amdhsa_{} {}\n", directive, value);
   };
   visit_fields(descriptor, code_bytes, target, line);
-  line("next_free_vgpr", total_vgprs(descriptor, target));
+  line("next_free_vgpr", allocated_vgprs(descriptor, target));
   // The assembler counts FLAT_SCRATCH even on gfx6, which has none, and cannot be told otherwise.
   constexpr unsigned kAssumedTail = 4;
   line("next_free_sgpr",

@@ -36,7 +36,8 @@ struct KernelDescriptor {
   uint32_t kernarg_bytes = 0;
   uint16_t vgprs = 0;  // Read back from an object, the counts are rounded up.
   uint16_t agprs = 0;
-  uint16_t sgprs = 0;  // Without the hidden tail.
+  uint16_t reserved_vgprs = 0;  // A wave gets at least this many, used or not.
+  uint16_t sgprs = 0;           // Without the hidden tail.
   Preloads preloads;
   uint8_t workitem_id_dimensions = 1;
   bool uses_vcc = false;
