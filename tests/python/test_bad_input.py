@@ -50,7 +50,7 @@ STATEMENTS = [
     ('%y = call i32 @llvm.read_register.i32(metadata ¦!{!"m0"})', "cannot read the register"),
     ('%y = call float @llvm.experimental.constrained.sqrt(float %f, metadata ¦!"round.upward")',
      "only the rounding mode"),
-    ("¦%y = call i32 @llvm.amdgcn.lerp(i32 %x, i32 %x)", "not the types"),
+    ("¦%y = call i32 @llvm.amdgcn.lerp(i32 %x, i32 %x)", "takes 3 operands, but has 2"),
     ("call void ¦@absent()", "'@absent' is not defined"),
     ("¦call void @f(i32 1)", "has 1 arguments, but the function takes 3"),
     ("%y = load i32, ptr %p, !tbaa ¦!9", "'!9' is not defined"),
@@ -185,10 +185,11 @@ def test_llvms_own_tests_never_crash(work):
 
 @needs_llvm_tests
 def test_llvms_own_tests_compile_or_are_refused_at_a_place(work):
-    rows = [line.split("\t") for line in (LLVM_TESTS / "amdgpu/MANIFEST.tsv").open()][1:]
+    rows = [line.split() for line in (LLVM_TESTS / "amdgpu/MANIFEST.tsv").read_text().splitlines()]
+    del rows[0]
     compiled = 0
     for name, _, processor in rows:
-        options = ["--target", processor.strip(), "--verify", "--emit", "obj", "-o", "out.o"]
+        options = ["--target", processor, "--verify", "--emit", "obj", "-o", "out.o"]
         result = work.wavekiln("compile", LLVM_TESTS / "amdgpu" / name, *options, status=None)
         compiled += result.returncode == 0
         if result.returncode != 0:

@@ -159,6 +159,7 @@ done:
   %second = getelementptr i8, {FAT} %first, i32 {4 * ITEMS}
   %added = atomicrmw add {FAT} %second, i32 3 seq_cst
 """
+UNIFORM_WALK = "%base = getelementptr i8, ptr addrspace(1) %x, i32 0" + WALK
 
 
 @from_both
@@ -176,8 +177,7 @@ def test_a_fat_pointer_walks_through_a_buffer(work, compiler, target, rows):
 
 
 def test_a_divergent_offset_needs_no_loop_over_resources(work):
-    body = "%base = getelementptr i8, ptr addrspace(1) %x, i32 0" + WALK
-    code = compile_with_ours(work, "gfx1100", kernel(body))
+    code = compile_with_ours(work, "gfx1100", kernel(UNIFORM_WALK))
     listing = work.call(LLVM / "llvm-objdump", "-d", code).stdout
     assert "buffer_load_b32" in listing and "v_readfirstlane" not in listing
 
@@ -231,3 +231,27 @@ def test_two_shorts_are_loaded_into_one_register(work, target):
     assert np.array_equal(y.view(np.uint16).reshape(-1, 2).T, [x[:128:2], [*x[101::2], *[0] * 14]])
     listing = work.call(LLVM / "llvm-objdump", "-d", "k.hsaco").stdout
     assert ("_d16_hi" in listing) == (split_target(target)[1] >= 10)
+
+
+@everywhere
+def test_narrow_atomics_and_copies_through_fat_pointers(work, target):
+    body = f"""
+  {resource("%r", "%x", 256)}
+  %start = addrspacecast {RESOURCE} %r to {FAT}
+  %byte = getelementptr i8, {FAT} %start, i32 %id
+  %old = atomicrmw add {FAT} %byte, i8 3 monotonic
+  fence syncscope("agent") release
+  call void @llvm.amdgcn.s.barrier()
+  fence syncscope("agent") acquire
+  %word = getelementptr i32, {FAT} %start, i32 %id
+  call void @llvm.memcpy(ptr addrspace(1) %own, {FAT} %word, i32 %n, i1 false)"""
+    before = numbers(ITEMS).view(np.uint8)
+    x, y = run(work, compile_with_ours, target, body, before, np.zeros(256, np.uint8), n=3)
+    assert np.array_equal(x, before + np.uint8(3) * (np.arange(256) < ITEMS))
+    assert np.array_equal(y, x * (np.arange(256) % 4 < 3))
+
+
+def test_the_interpreter_refuses_buffers(work):
+    source = work.write("k.ll", kernel(UNIFORM_WALK))
+    launch = ["--kernel", "k", "--grid", 1, "--device", "interp", "null", "null", "i32:1"]
+    assert "use --device sim" in work.wavekiln("run", source, *launch, status=1).stderr

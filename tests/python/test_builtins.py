@@ -11,7 +11,7 @@ from small_floats import float8_values
 
 ITEMS = 256
 WORDS, FLOATS = ["i32"] * 3, ["float"] * 3
-SWITCHES = ["i1 false", "i1 true"]
+OFF, ON = SWITCHES = ["i1 false", "i1 true"]
 CHIPS, REALS = ["gfx942", "gfx1100"], ["float", "double"]
 SIM = {"grid": ITEMS, "options": ["--block", ITEMS], "device": "sim"}
 
@@ -100,7 +100,7 @@ INSTRUCTIONS = [
     *((chip, kind, "div.fmas", [kind] * 3 + ["i1"]) for chip, kind in zip(CHIPS, REALS)),
     ("gfx950", "i32", "bitop3", [*WORDS, "i32 202"]),
     *(("gfx1201", "i32", f"permlane{x}16.var", [*WORDS, *SWITCHES]) for x in ("", "x")),
-    *(("gfx950", "{i32, i32}", f"permlane{n}.swap", WORDS[:2] + ["i1 false"] * 2) for n in (16, 32)),
+    *(("gfx950", "{i32, i32}", f"permlane{n}.swap", [*WORDS[:2], OFF, OFF]) for n in (16, 32)),
     ("gfx1201", "i32", "ds.bpermute.fi.b32", WORDS[:2]),
     *((chip, "i64", "mov.dpp8", ["i64", "i32 9876543"]) for chip in ("gfx1030", "gfx1100")),
     ("gfx942", "i64", "s.bitreplicate", ["i32"]),
@@ -265,3 +265,32 @@ define amdgpu_kernel void @k(ptr addrspace(1) %p) {
     tiles = np.arange(256, dtype=np.int16).reshape(4, 4, 16)
     [actual] = work.run(compiler(work, "gfx950", text), tiles, grid=64, device="sim")
     assert np.array_equal(actual.reshape(4, 16, 4), tiles.transpose(0, 2, 1))
+
+
+@pytest.mark.parametrize("size, status", [(256, 0), (252, 3)])
+def test_a_launch_sizes_the_dynamic_lds(work, size, status):
+    text = """
+@shared = external addrspace(3) global [0 x i32]
+define amdgpu_kernel void @k() {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %own = getelementptr i32, ptr addrspace(3) @shared, i32 %id
+  store volatile i32 %id, ptr addrspace(3) %own
+  ret void
+}"""
+    launch = ["--kernel", "k", "--grid", 64, "--shared", size]
+    work.wavekiln("run", work.write("k.ll", text), *launch, status=status)
+
+
+@pytest.mark.parametrize("target, has_instruction", [("gfx908", False), ("gfx90a", True)])
+def test_a_float_atomic_that_cannot_return_becomes_a_loop(work, target, has_instruction):
+    text = """
+define amdgpu_kernel void @k(ptr addrspace(1) %p) "amdgpu-unsafe-fp-atomics"="true" {
+  %old = atomicrmw fadd ptr addrspace(1) %p, float 2.0 syncscope("agent") monotonic
+  %next = getelementptr float, ptr addrspace(1) %p, i32 1
+  store float %old, ptr addrspace(1) %next
+  ret void
+}"""
+    code = compile_with_ours(work, target, text)
+    assert list(work.run(code, np.float32([5, 0]), device="sim")[0]) == [7, 5]
+    listing = work.call(LLVM / "llvm-objdump", "-d", code).stdout
+    assert ("atomic_add_f32" in listing) == has_instruction

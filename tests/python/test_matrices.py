@@ -192,7 +192,7 @@ def test_one_wait_state_fewer_than_llcs_faults(work, target, name):
     product = Product(f"mfma.{name}", target)
     flags = [f"-mtriple={TRIPLE}", f"-mcpu={target}"]
     text = work.call(LLVM / "llc", *flags, work.write("k.ll", product.kernel("k")), "-o=-").stdout
-    padded = r"(v_mfma.*\n(?:\t(?!v_mfma).*\n)*?\ts_nop )([1-9]\d*)"
+    padded = r"(v_mfma.*\n(?:(?!\tv_mfma).*\n)*?\ts_nop )([1-9]\d*)"
     text, count = re.subn(padded, lambda m: f"{m[1]}{int(m[2]) - 1}", text)
     assert count > 0
     flags = [f"-triple={TRIPLE}", f"-mcpu={target}", "-filetype=obj"]
@@ -230,3 +230,50 @@ def test_a_product_of_another_chip_is_refused(work, source, target, message):
     module = work.write("k.ll", Product("wmma.f32.16x16x16.f16", source).kernel("k"))
     errors = work.wavekiln("compile", module, "--target", target, status=1).stderr
     assert re.match(rf".*k\.ll:\d+:\d+: error: .*{message}", errors)
+
+
+@pytest.mark.parametrize("target", ["gfx908", "gfx90a", "gfx942", "gfx950", "gfx1100", "gfx1201"])
+def test_products_that_feed_each_other_are_kept_apart(work, target):
+    """Each takes its factors and sums from the last two results, which the simulator must allow."""
+    products = [Product(name, target) for name in names_on(target)]
+    # The others leave half of each register undefined.
+    products = [product for product in products if product.spread == 1 or "tied" in product.name]
+    chance = np.random.default_rng(0)
+    lines = [
+        'define amdgpu_kernel void @k(ptr addrspace(1) %p) "amdgpu-flat-work-group-size"="1,64" {',
+        "%id = call i32 @llvm.amdgcn.workitem.id.x()",
+        "%own = getelementptr <32 x i32>, ptr addrspace(1) %p, i32 %id",
+        "%r0 = load <32 x i32>, ptr addrspace(1) %own",
+        "%r1 = xor <32 x i32> %r0, splat (i32 1)",
+    ]
+
+    def shuffle(name, first, second, size, picks):
+        mask = f"<{len(picks)} x i32> <{', '.join(f'i32 {pick}' for pick in picks)}>"
+        kind = f"<{size} x i32>"
+        lines.append(f"{name} = shufflevector {kind} {first}, {kind} {second}, {mask}")
+
+    for i in range(2, 60):
+        product = chance.choice(products)
+        sums = vector(product.sums, product.totals * product.spread)
+        size = product.totals * product.spread * BITS[product.sums] // 32
+        factor = product.factor_type(), product.factors * BITS.get(product.a, 8) // 32
+        for name, (kind, words) in zip("abc", (factor, factor, (sums, size))):
+            source = f"%r{i - chance.integers(1, 3)}"
+            if product.generation == 11 and name != "c":
+                lines.append(f"%{name}{i} = bitcast <{words} x i32> splat (i32 {i}) to {kind}")
+                continue
+            shuffle(f"%{name}w{i}", source, source, 32, range(words))
+            lines.append(f"%{name}{i} = bitcast <{words} x i32> %{name}w{i} to {kind}")
+        lines.append(f"%d{i} = {product.call(f'%a{i}', f'%b{i}', f'%c{i}', (0, 0, 0))}")
+        lines.append(f"%e{i} = bitcast {sums} %d{i} to <{size} x i32>")
+        shuffle(f"%f{i}", f"%e{i}", "poison", size, np.arange(32) % size)
+        shuffle(f"%r{i}", f"%f{i}", f"%r{i - 1}", 32, [*range(size), *range(32 + size, 64)])
+        lines.append(f"store volatile <32 x i32> %r{i}, ptr addrspace(1) %own" * (i % 4 == 3))
+    lanes = products[0].lanes
+    data = chance.integers(0, 1 << 30, (lanes, 32), np.int32)
+    text = "\n".join([*lines, "ret void }"])
+    theirs, ours = (
+        work.run(compiler(work, target, text), data, grid=lanes, device="sim")[0]
+        for compiler in COMPILERS
+    )
+    assert ours.tobytes() == theirs.tobytes() != data.tobytes()

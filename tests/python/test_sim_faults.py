@@ -352,5 +352,5 @@ def test_a_long_quiet_loop_is_no_deadlock(work):
 
 
 def test_an_instruction_that_is_not_simulated_is_refused(work):
-    code = assemble(work, "gfx942", "v_mfma_f32_4x4x1_16b_f32 v[4:7], v0, v0, 0")
-    assert re.search("does not support.*\n.*v_mfma", launch(work, code, status=1).stderr)
+    code = assemble(work, "gfx942", "v_smfmac_f32_16x16x32_f16 v[4:7], v[0:1], v[0:3], v0")
+    assert re.search("does not support.*\n.*v_smfmac", launch(work, code, status=1).stderr)

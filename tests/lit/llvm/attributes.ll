@@ -12,7 +12,7 @@ $kernel = comdat any
 ; CHECK-SAME: ptr addrspace(1) noalias readonly align 16 %in, ptr addrspace(4) byref([3 x i32]) %0, i8 signext %"a b")
 ; CHECK-SAME: noinline "amdgpu-flat-work-group-size"="1,128" "amdgpu-waves-per-eu"="2,4"
 ; CHECK-SAME: "denormal-fp-math-f32"="preserve-sign,preserve-sign" "target-cpu"="gfx90a"
-; CHECK-SAME: "uniform-work-group-size"="true" align 256 !reqd_work_group_size !{i32 8, i32 4, i32 2}
+; CHECK-SAME: "uniform-work-group-size"="true" comdat($kernel) align 256 !reqd_work_group_size !{i32 8, i32 4, i32 2}
 ; CHECK-NEXT: load float, {{.*}}, !nontemporal !{i32 1}, !invariant.load !{}, !amdgpu.noclobber !{}{{$}}
 ; CHECK-NEXT: fdiv nsz arcp float {{.*}}, !fpmath !{float 2.500000e+00}
 ; CHECK-NEXT: call reassoc nnan ninf nsz arcp contract afn float @llvm.sqrt.f32({{.*}}), !fpmath !{float 3.000000e+00}

@@ -12,7 +12,7 @@ define i32 @hints(i32 %x, ptr %p) {
   call void @llvm.assume(i1 true) [ "align"(ptr %p, i64 16) ]
   call void @llvm.dbg.value(metadata i32 %x, metadata !0, metadata !DIExpression(DW_OP_deref))
     #dbg_value(i32 %x, !0, !DIExpression(), !0)
-  call void @llvm.amdgcn.sched.barrier(i32 0)
+  call void @llvm.amdgcn.iglp.opt(i32 0)
   %y = call i32 @llvm.expect.i32(i32 %x, i32 1)
   ret i32 %y
 }
