@@ -27,7 +27,7 @@ bool Float8::has_unsigned_zero(const Target& target) { return chip_of(target) ==
 double Float8::decode(uint8_t bits) const {
   const unsigned magnitude = bits & ~kSign;
   double number = std::numeric_limits<double>::quiet_NaN();
-  if (magnitude < overflow(*this) && !(is_fnuz && bits == kSign)) {
+  if (magnitude < overflow(*this) && (!is_fnuz || bits != kSign)) {
     const int width = fraction_bits(*this);
     const unsigned scale = std::max(magnitude >> width, 1U) - 1;
     number = std::ldexp(magnitude - (scale << width),

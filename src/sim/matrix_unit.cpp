@@ -231,8 +231,8 @@ void check_overlaps(const Step& step, const Target& target) {
   if (target.generation() == Generation::gfx9 && result.dwords <= 4) return;
   const bool is_in_place = c.kind == result.kind && c.value == result.value;
   if (overlaps(c) && !is_in_place) wave_fault("the result may overlap C only if it is C");
-  if ((overlaps(a) || overlaps(b)) && !(is_in_place && target.generation() == Generation::gfx9))
-    wave_fault("the result may not overlap A or B");
+  if (is_in_place && target.generation() == Generation::gfx9) return;
+  if (overlaps(a) || overlaps(b)) wave_fault("the result may not overlap A or B");
 }
 
 }  // namespace

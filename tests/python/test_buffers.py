@@ -255,3 +255,9 @@ def test_the_interpreter_refuses_buffers(work):
     source = work.write("k.ll", kernel(UNIFORM_WALK))
     launch = ["--kernel", "k", "--grid", 1, "--device", "interp", "null", "null", "i32:1"]
     assert "use --device sim" in work.wavekiln("run", source, *launch, status=1).stderr
+
+
+def test_vulkan_refuses_buffers(work):
+    source = work.write("k.ll", kernel(UNIFORM_WALK))
+    errors = work.wavekiln("compile", source, "--target", "vulkan", status=1).stderr
+    assert "error: Vulkan has no buffer resources" in errors

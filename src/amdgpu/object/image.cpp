@@ -103,6 +103,7 @@ Image::Image(const Program& program, Comdats comdats) : names(1, '\0'), note(mak
   symbols.push_back({.st_shndx = static_cast<uint16_t>(Section::none)});
 
   std::vector<uint16_t> homes;
+  homes.reserve(program.symbols.size());
   for (const Symbol& symbol : program.symbols)
     homes.push_back(static_cast<uint16_t>(section_of(symbol)));
   std::map<std::string_view, Comdat> found;

@@ -102,6 +102,10 @@ class Compiler {
     const analysis::Loops loops(function.body, cfg);
     legalize::LegalFunction legal;
     legalize::legalize(module_, function, cfg, target_, placement, legal, rewrite_for_vulkan);
+    if (!legal.buffer_accesses.empty()) {
+      fail(legal.body.location(legal.buffer_accesses[0].pointer),
+           "Vulkan has no buffer resources; use a pointer to global memory");
+    }
     function.body = {};
     const analysis::Usage usage(legal.body, loops.order());
 

@@ -1,4 +1,5 @@
 // What a kernel written for AMD asks of its machine: ids, arguments, barriers and other lanes.
+#include "ir/builtins.h"
 #include "ir/inline_asm.h"
 #include "ir/lane_patterns.h"
 #include "spirv/codegen/emitter.h"
@@ -199,7 +200,7 @@ Id Emitter::write_intrinsic(Value v) {
     case Op::alloca:
       fail(body_.location(v), "on Vulkan an alloca needs a constant size, in the entry block");
     case Op::inline_asm: return write_inline_asm(v);
-    default: fail(body_.location(v), "Vulkan has nothing like '{}'", name_of(op));
+    default: fail(body_.location(v), "Vulkan has nothing like '{}'", operation_name(body_, v));
   }
 }
 
