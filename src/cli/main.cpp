@@ -1,5 +1,6 @@
 // The program: files and exit statuses around the driver.
 #include <malloc.h>
+#include <sys/mman.h>
 
 #include <csignal>
 #include <cstdio>
@@ -26,6 +27,11 @@ void tune_allocator() {
   mallopt(M_TOP_PAD, 16 * kMebibyte);
   mallopt(M_MMAP_THRESHOLD, 32 * kMebibyte);
   mallopt(M_TRIM_THRESHOLD, 256 * kMebibyte);
+  // One fault then brings in what would take 512. The system is free to ignore the advice.
+  constexpr size_t kHeapBytes = 24 * kMebibyte;
+  void* heap = std::aligned_alloc(2 * kMebibyte, kHeapBytes);
+  madvise(heap, kHeapBytes, MADV_HUGEPAGE);
+  std::free(heap);
 }
 
 // Text goes to standard output, and an object to the current folder under the input's name.
