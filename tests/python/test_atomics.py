@@ -77,9 +77,13 @@ def kernel(cases, kind, space):
     if home == 3:
         lines += [copy.format(3, 1, "@lds", "%cells"), barrier]
     lines.append(
-        f"%base = {'bitcast' if pointer == home else 'addrspacecast'}"
+        f"%cast = {'bitcast' if pointer == home else 'addrspacecast'}"
         f" ptr addrspace({home}) {cells} to ptr addrspace({pointer})"
     )
+    # Through an integer, the optimizer cannot tell where a flat pointer points.
+    lines.append(f"%bits = ptrtoint ptr addrspace({pointer}) %cast to i64")
+    lines.append("%same = call i64 @llvm.amdgcn.readfirstlane.i64(i64 %bits)")
+    lines.append(f"%base = inttoptr i64 %same to ptr addrspace({pointer})")
     for i, (op, _) in enumerate(cases):
         at, order = f"ptr addrspace({pointer}) %p{i}", 'syncscope("agent") monotonic'
         lines.append(
