@@ -30,7 +30,8 @@ std::string text_of(const Extent& extent) {
 
 device::Launch shape_launch(const RunOptions& options, const device::Signature& signature) {
   device::Launch launch{.kernel = options.kernel,
-                        .dimensions = static_cast<unsigned>(options.grid.size()), .shared_bytes = options.shared_bytes};
+                        .dimensions = static_cast<unsigned>(options.grid.size()),
+                        .shared_bytes = options.shared_bytes};
   std::ranges::copy(options.grid, launch.grid.begin());
   std::ranges::copy(options.block, launch.block.begin());
   std::ranges::copy(options.offset, launch.offset.begin());

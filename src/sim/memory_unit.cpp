@@ -143,7 +143,8 @@ void load_transposed_shorts(Wave& wave, const Step& step) {
     const auto in_row = [&](unsigned row) {
       return loaded[lane / 2 % 2][lane / 16 * 16 + 4 * row + lane % 16 / 4] >> lane % 2 * 16;
     };
-    for (unsigned i = 0; i < 2; ++i) result[i][lane] = pack_halves(in_row(2 * i), in_row(2 * i + 1));
+    for (unsigned i = 0; i < 2; ++i)
+      result[i][lane] = pack_halves(in_row(2 * i), in_row(2 * i + 1));
   }
 }
 

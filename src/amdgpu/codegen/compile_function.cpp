@@ -124,7 +124,8 @@ Resources compile_expanded(ir::GlobalId id, ir::Function& function, const Module
 }  // namespace
 
 Resources compile_function(ir::GlobalId id, ir::Function& function, const ModulePlan& plan,
-                           const CodegenOptions& options, std::span<RegisterSet> clobbers, Program& program) {
+                           const CodegenOptions& options, std::span<RegisterSet> clobbers,
+                           Program& program) {
   legalize::expand_to_loops(plan.module(), function, program.target, has_atomic, has_builtin);
   return compile_expanded(id, function, plan, options, clobbers, program);
 }

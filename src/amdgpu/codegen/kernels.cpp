@@ -207,7 +207,7 @@ void describe_kernels(const ModulePlan& plan, std::span<const Resources> resourc
            global.name, totals.vgprs, group_size, most);
     }
     program.symbols[plan.symbol(id)].kernel =
-describe(*global.function, plan.module().layout, own, totals, program.target);
+        describe(*global.function, plan.module().layout, own, totals, program.target);
   }
 }
 

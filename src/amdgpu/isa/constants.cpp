@@ -28,9 +28,13 @@ constexpr FloatConstants kDoubles{64,
 // Packed floats get the constant in their low half only, and 16-bit integers get an f32.
 const FloatConstants& floats_for(OperandType type) {
   switch (type) {
-    case f16: case v2f16: return kHalves;
-    case bf16: case v2bf16: return kBfloats;
-    case b64: case f64: case lane_mask: return kDoubles;
+    case f16:
+    case v2f16: return kHalves;
+    case bf16:
+    case v2bf16: return kBfloats;
+    case b64:
+    case f64:
+    case lane_mask: return kDoubles;
     default: return kSingles;
   }
 }
@@ -64,7 +68,8 @@ std::optional<Operand> inline_constant(uint64_t bits, OperandType type, const Ta
 uint64_t constant_bits(Operand operand, OperandType type) {
   const uint64_t value = operand.value;
   const uint64_t mask = low_bits(width_of(type));
-  if (operand.kind != Operand::Kind::inline_constant) return type == f64 ? value << 32 : value & mask;
+  if (operand.kind != Operand::Kind::inline_constant)
+    return type == f64 ? value << 32 : value & mask;
   if (value >= kInlineHalf) return floats_for(type).bits(value) & mask;
   return (value < kInlineMinusOne ? value - kInlineZero : kInlineMinusOne - 1 - value) & mask;
 }

@@ -39,7 +39,9 @@ class BitReader {
   void source(Operand& operand, unsigned position, unsigned width) {
     read_source(operand, take(position, width));
   }
-  void vector(Operand& operand, unsigned position, Kind kind) { set(operand, kind, take(position, 8)); }
+  void vector(Operand& operand, unsigned position, Kind kind) {
+    set(operand, kind, take(position, 8));
+  }
   void tuple(Operand& operand, unsigned position, unsigned width, unsigned alignment) {
     read_source(operand, take(position, width) * alignment);
   }
@@ -47,7 +49,9 @@ class BitReader {
     has_literal_ = true;
     set(operand, Kind::literal, word(dwords_));
   }
-  static void implied(Operand& operand, const Operand& value) { set(operand, value.kind, value.value); }
+  static void implied(Operand& operand, const Operand& value) {
+    set(operand, value.kind, value.value);
+  }
   void extend() { ++dwords_; }
   bool has_literal() const { return has_literal_; }
   void require(bool condition) { is_valid_ &= condition; }
@@ -70,10 +74,12 @@ class BitReader {
   }
 
   void read_source(Operand& operand, unsigned code) {
-    const unsigned last_float = kInlineInverseTwoPi - (target_.has(Feature::inverse_two_pi) ? 0 : 1);
+    const unsigned last_float =
+        kInlineInverseTwoPi - (target_.has(Feature::inverse_two_pi) ? 0 : 1);
     if (code >= kFirstVgprCode) return set(operand, Kind::vgpr, code - kFirstVgprCode);
     if (code == kLiteralCode) return literal(operand);
-    if ((code >= kInlineZero && code <= kInlineMinusSixteen) || (code >= kInlineHalf && code <= last_float)) {
+    if ((code >= kInlineZero && code <= kInlineMinusSixteen) ||
+        (code >= kInlineHalf && code <= last_float)) {
       return set(operand, Kind::inline_constant, code);
     }
     if (scalar_code(code, target_) == code) return set(operand, Kind::sgpr, code);
@@ -119,7 +125,8 @@ Op find_promoted(unsigned number, const Target& target) {
 Encoding announced_encoding(unsigned code, bool is_long, Encoding otherwise, const Target& target) {
   const Generation generation = target.generation();
   if (is_long && generation < Generation::gfx11) return otherwise;
-  if (code == kSdwaCode && !is_long && generation >= Generation::gfx8 && generation <= Generation::gfx10) {
+  if (code == kSdwaCode && !is_long && generation >= Generation::gfx8 &&
+      generation <= Generation::gfx10) {
     return Encoding::sdwa;
   }
   if (code == kDpp16Code && generation >= Generation::gfx8) {
@@ -135,7 +142,8 @@ Decoded decode_dual(std::span<const uint32_t> words, const Target& target) {
   BitReader reader(words, kDualFrame, target);
   const unsigned y_number = reader.take(kDualYShift, 5);
   if (y_number >= kDualOpcodes.size()) return {};
-  Instruction x{kDualOpcodes[reader.take(kDualFrame.number_shift, kDualFrame.number_width)], Encoding::dual_x};
+  Instruction x{kDualOpcodes[reader.take(kDualFrame.number_shift, kDualFrame.number_width)],
+                Encoding::dual_x};
   Instruction y{kDualOpcodes[y_number], Encoding::dual_y};
   if (x.op == Op::none || y.op == Op::none) return {};
   Fields(reader, x, target).dual_sources(0);

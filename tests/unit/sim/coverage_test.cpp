@@ -11,27 +11,11 @@ namespace wk::sim {
 namespace {
 
 // Parts of the names of the opcodes that docs/simulator.md lists as not simulated.
-constexpr auto kLeftOut = std::to_array<std::string_view>({"smfmac",
-                                                           "swmmac",
-                                                           "f8f6f4",
-                                                           "load_tr_", "_tr_b4", "_tr_b6", "_tr_b8", 
-                                                           "scalef32",
-                                                           "v_cvt_sr_",
-                                                           "v_prng",
-                                                           "v_cube",
-                                                           "qsad",
-                                                           "mullit",
-                                                           "screen_partition",
-                                                           "swaprel",
-                                                           "condxchg",
-                                                           "_ordered_",
-                                                           "_fork",
-                                                           "_join",
-                                                           "s_rfe",
-                                                           "s_endpgm_saved",
-                                                           "s_setkill",
-                                                           "s_setvskip",
-                                                           "s_get_waveid"});
+constexpr auto kLeftOut = std::to_array<std::string_view>(
+    {"smfmac",    "swmmac",     "f8f6f4",      "load_tr_", "_tr_b4", "_tr_b6", "_tr_b8",
+     "scalef32",  "v_cvt_sr_",  "v_prng",      "v_cube",   "qsad",   "mullit", "screen_partition",
+     "swaprel",   "condxchg",   "_ordered_",   "_fork",    "_join",  "s_rfe",  "s_endpgm_saved",
+     "s_setkill", "s_setvskip", "s_get_waveid"});
 
 bool is_simulated(Step& step, const Target& target) {
   try {
