@@ -82,7 +82,8 @@ def kernel(cases, kind, space):
     )
     # Through an integer, the optimizer cannot tell where a flat pointer points.
     lines.append(f"%bits = ptrtoint ptr addrspace({pointer}) %cast to i64")
-    lines.append("%same = call i64 @llvm.amdgcn.readfirstlane.i64(i64 %bits)")
+    lines.append("%group = call i32 @llvm.amdgcn.workgroup.id.x()")
+    lines += ["%zero = zext i32 %group to i64", "%same = xor i64 %bits, %zero"]
     lines.append(f"%base = inttoptr i64 %same to ptr addrspace({pointer})")
     for i, (op, _) in enumerate(cases):
         at, order = f"ptr addrspace({pointer}) %p{i}", 'syncscope("agent") monotonic'

@@ -89,5 +89,5 @@ def test_a_mistake_is_reported_on_its_line(work, old, new, line, complaint):
 
 
 def test_the_grammar_is_what_the_generator_writes(work):
-    written = work.call(PROJECT / "tools/spirv/generate.py").stdout
+    written = work.call(PROJECT / "tools/spirv/generate_grammar.py").stdout
     assert written == (PROJECT / "src/spirv/format/grammar.def").read_text()

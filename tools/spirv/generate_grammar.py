@@ -34,7 +34,7 @@ def lines() -> Iterator[str]:
     instructions = [i for i in core["instructions"] if i["class"] not in OMITTED_CLASSES]
     instructions = [i for i in instructions if not i["opname"].endswith("INTEL")]
 
-    yield "// SPIR-V's grammar. Written by tools/spirv/generate.py; do not edit."
+    yield "// SPIR-V's grammar. Written by tools/spirv/generate_grammar.py; do not edit."
     yield ""
     yield "#ifdef WK_KIND  // (name, category)"
     for kind in core["operand_kinds"]:
