@@ -78,7 +78,7 @@ piglit-vulkan: packages-demo-test all $(CORPUS)/gfx1100/piglit.built
 	    --set-aside tools/corpus/inline-assembly.txt --set-aside tools/corpus/not-on-vulkan.txt
 
 spirv-bench: packages-demo-test all $(foreach set,$(BENCH_SETS),$(CORPUS)/gfx1100/$(set).built)
-	tools/spirv/speed $(addprefix $(CORPUS)/gfx1100/,$(BENCH_SETS)) --build $(BUILD)
+	tools/spirv/compile-speed $(addprefix $(CORPUS)/gfx1100/,$(BENCH_SETS)) --build $(BUILD)
 
 bench: $(TARGETS:%=bench-on-%)
 
@@ -92,8 +92,8 @@ fortran: packages-test-fortran all
 	    --set-aside tools/fortran/failing.txt
 
 fortran-bench: packages-test-fortran all
-	tools/fortran/compare programs examples/fortran/*.f90 --wavekiln $(WAVEKILN)
-	tools/fortran/compare speed examples/fortran/*.f90 --wavekiln $(WAVEKILN)
+	tools/fortran/benchmark programs examples/fortran/*.f90 --wavekiln $(WAVEKILN)
+	tools/fortran/benchmark speed examples/fortran/*.f90 --wavekiln $(WAVEKILN)
 
 lint: packages-demo-lint $(BUILD)/build.ninja
 	@$(LLVM)/clang-format --dry-run --Werror $(CXX_FILES)
