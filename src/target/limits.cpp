@@ -108,4 +108,10 @@ unsigned Target::hidden_sgprs(bool uses_vcc, bool uses_flat_scratch) const {
   return uses_vcc ? 2 : 0;
 }
 
+unsigned Target::usable_sgprs() const {
+  // Before gfx8, LLVM's assembler counts the hidden ones against the named ones.
+  const unsigned hidden = generation() < Generation::gfx8 ? hidden_sgprs(true, true) : 0;
+  return processor().named_sgprs - hidden;
+}
+
 }  // namespace wk

@@ -155,6 +155,8 @@ class Target {
   unsigned waves_for_group(unsigned group_size) const;
   // The SGPRs that the hardware keeps after the named ones.
   unsigned hidden_sgprs(bool uses_vcc, bool uses_flat_scratch) const;
+  // The SGPRs that a function may be given.
+  unsigned usable_sgprs() const;
 
  private:
   explicit Target(const Processor& processor);

@@ -75,6 +75,18 @@ def test_assembly_and_objects_agree(work, target, example):
     assert f"amdgcn-amd-amdhsa--{target}" in listing.stdout
 
 
+@pytest.mark.parametrize("target", TARGETS + ["gfx802"])
+@pytest.mark.parametrize("call", ["", "call void @elsewhere()"])
+def test_a_kernel_that_takes_every_sgpr_assembles(work, target, call):
+    lines = [f'%s{i} = call i32 asm sideeffect "s_mov_b32 $0, 1", "=s"()' for i in range(120)]
+    lines += [f'call void asm sideeffect "s_cmp_eq_u32 $0, 1", "s"(i32 %s{i})' for i in range(120)]
+    lines += [call, "ret void", "}", "declare void @elsewhere()"]
+    module = work.write("k.ll", "\n".join(["define amdgpu_kernel void @k() {", *lines]))
+    work.wavekiln("compile", module, "--target", target, "--emit", "asm", "-o", "k.s")
+    flags = ["-triple=amdgcn-amd-amdhsa", f"-mcpu={target}", "-filetype=obj"]
+    work.call(LLVM / "llvm-mc", *flags, "k.s", "-o", "k.o")
+
+
 def test_a_linker_keeps_one_copy_of_a_comdat(work):
     printed = work.wavekiln("print", work.write("module.ll", WITH_COMDATS), "-o", "-").stdout
     work.call(LLVM / "opt", "-passes=verify", "-disable-output", work.write("k.ll", printed))

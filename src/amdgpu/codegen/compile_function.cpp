@@ -29,11 +29,7 @@ RegisterLimits register_limits(const ir::Function& function, const Target& targe
       is_shader(function) ? 1 : target.waves_for_group(function.max_group_size);
   const unsigned waves =
       std::clamp<unsigned>(function.min_waves_per_simd, group_waves, target.processor().max_waves);
-  constexpr unsigned kFixedSgprCount = 96;
-  const unsigned sgprs = target.has(Feature::fixed_sgpr_count_bug)
-                             ? kFixedSgprCount - target.hidden_sgprs(true, true)
-                             : target.processor().named_sgprs;
-  return {at_most(at_most(sgprs, function.max_sgprs), options.max_sgprs),
+  return {at_most(at_most(target.usable_sgprs(), function.max_sgprs), options.max_sgprs),
           at_most(at_most(target.vgprs_for_waves(waves), function.max_vgprs), options.max_vgprs)};
 }
 

@@ -75,7 +75,7 @@ class CallWalk {
         own.frame.has_dynamic_alloca || plan_.has_unknown_calls(function);
     if (own.vgpr_limit == 0) {
       // It is defined elsewhere, and may use all that the kernel could.
-      totals_.sgprs = target_.processor().named_sgprs;
+      totals_.sgprs = target_.usable_sgprs();
       totals_.vgprs = std::max(totals_.vgprs, kernel_->vgpr_limit);
       totals_.hidden_words = ~uint32_t{0};
     }
