@@ -34,13 +34,23 @@ struct Argument {
   bool is_null = false;  // Of a buffer or a local.
 };
 
-struct Launch {
-  std::string kernel;
+struct Grid {
   unsigned dimensions = 1;
   Extent grid{1, 1, 1};  // In work-items; the last group may be partial.
   Extent block{1, 1, 1};
   std::array<uint64_t, 3> offset{};
   uint32_t shared_bytes = 0;  // Of LDS for the variables that have no size.
+
+  uint64_t groups() const {
+    uint64_t count = 1;
+    for (size_t axis = 0; axis < 3; ++axis)
+      count *= (uint64_t{grid[axis]} + block[axis] - 1) / block[axis];
+    return count;
+  }
+};
+
+struct Launch : Grid {
+  std::string kernel;
   std::vector<Argument> arguments;
 };
 

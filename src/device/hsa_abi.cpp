@@ -14,7 +14,7 @@ struct HiddenArgument {
 };
 
 // Source: LLVM's AMDGPUUsage, "Code Object V5 Metadata".
-auto hidden_arguments(const Launch& launch, const Placement& placement) {
+auto hidden_arguments(const Grid& launch, const Placement& placement) {
   const Extent& grid = launch.grid;
   const Extent& block = launch.block;
   return std::to_array<HiddenArgument>({
@@ -44,7 +44,7 @@ void put(std::span<uint8_t> bytes, unsigned offset, unsigned size, uint64_t valu
 
 }  // namespace
 
-std::optional<uint64_t> hidden_argument(std::string_view value_kind, const Launch& launch,
+std::optional<uint64_t> hidden_argument(std::string_view value_kind, const Grid& launch,
                                         const Placement& placement) {
   for (const HiddenArgument& argument : hidden_arguments(launch, placement)) {
     if (argument.value_kind == value_kind) return argument.value;
@@ -52,7 +52,7 @@ std::optional<uint64_t> hidden_argument(std::string_view value_kind, const Launc
   return std::nullopt;
 }
 
-std::array<uint8_t, 256> hidden_argument_block(const Launch& launch, const Placement& placement) {
+std::array<uint8_t, 256> hidden_argument_block(const Grid& launch, const Placement& placement) {
   std::array<uint8_t, 256> block{};
   for (const HiddenArgument& argument : hidden_arguments(launch, placement)) {
     put(block, argument.offset, argument.size, argument.value);
@@ -61,7 +61,7 @@ std::array<uint8_t, 256> hidden_argument_block(const Launch& launch, const Place
 }
 
 // Source: hsa_kernel_dispatch_packet_t in the HSA runtime's hsa.h.
-std::array<uint8_t, 64> dispatch_packet(const Launch& launch, const Placement& placement) {
+std::array<uint8_t, 64> dispatch_packet(const Grid& launch, const Placement& placement) {
   constexpr uint64_t kKernelDispatch = 2;
   std::array<uint8_t, 64> packet{};
   put(packet, 0, 2, kKernelDispatch);

@@ -23,13 +23,13 @@ struct Placement {
 
 // The value of a hidden argument, by its kind in the metadata: "hidden_block_count_x" and so on.
 // There is none for a service that we lack, such as printf.
-std::optional<uint64_t> hidden_argument(std::string_view value_kind, const Launch& launch,
+std::optional<uint64_t> hidden_argument(std::string_view value_kind, const Grid& launch,
                                         const Placement& placement);
 
 // All of them, as code objects v5 and v6 lay them out after the explicit arguments.
-std::array<uint8_t, 256> hidden_argument_block(const Launch& launch, const Placement& placement);
+std::array<uint8_t, 256> hidden_argument_block(const Grid& launch, const Placement& placement);
 
-std::array<uint8_t, 64> dispatch_packet(const Launch& launch, const Placement& placement);
+std::array<uint8_t, 64> dispatch_packet(const Grid& launch, const Placement& placement);
 
 // An amd_queue_t, where code objects up to v4 look for the apertures.
 std::array<uint8_t, 256> queue_descriptor(const Placement& placement);

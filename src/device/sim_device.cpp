@@ -1,8 +1,13 @@
 #include "device/sim_device.h"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstring>
+#include <deque>
+#include <unordered_map>
 
+#include "device/amd_kernel.h"
 #include "device/hsa_abi.h"
 #include "sim/simulator.h"
 #include "support/error.h"
@@ -10,163 +15,190 @@
 namespace wk::device {
 namespace {
 
-using amdgpu::KernelArgument;
 using amdgpu::LoadedKernel;
 
 // About the most that every generation can give a work-item. A stack of unknown depth gets it all.
 constexpr uint32_t kMaxPrivateBytes = 128 * 1024 - 16;
 constexpr uint64_t kCodeAlignment = 1 << 16;
-constexpr uint32_t kNullInLds = UINT32_MAX;
 
-bool is_hidden(const KernelArgument& argument) {
-  return argument.value_kind.starts_with("hidden_");
+uint32_t private_bytes_of(const LoadedKernel& kernel) {
+  const amdgpu::KernelDescriptor& descriptor = kernel.kernel.descriptor;
+  if (descriptor.private_bytes > kMaxPrivateBytes) {
+    fail({}, "kernel '{}' needs {} bytes of scratch for each work-item, but the simulator has {}",
+         kernel.name, descriptor.private_bytes, kMaxPrivateBytes);
+  }
+  return descriptor.uses_dynamic_stack ? kMaxPrivateBytes : descriptor.private_bytes;
 }
 
-Parameter parameter_of(const KernelArgument& argument) {
-  if (argument.value_kind == "dynamic_shared_pointer") return {ArgumentKind::local};
-  if (argument.value_kind == "by_value") return {ArgumentKind::value, argument.size, argument.name};
-  return {ArgumentKind::buffer};  // Images, samplers, pipes and queues are pointers too.
-}
-
-// Lays out the memory of one launch.
-class Loader {
+// Memory that kernels can read while this lasts.
+class Constants {
  public:
-  Loader(const amdgpu::CodeObject& object, const LoadedKernel& kernel, const Launch& launch)
-      : object_(object),
-        kernel_(kernel),
-        descriptor_(kernel.kernel.descriptor),
-        launch_(launch),
-        kernarg_(descriptor_.kernarg_bytes, sim::kJunkByte),
-        lds_bytes_(uint64_t{descriptor_.lds_bytes} + launch.shared_bytes) {}
+  Constants(sim::GlobalMemory& memory, std::string name, std::span<uint8_t> bytes)
+      : memory_(memory), address_(memory.map(std::move(name), bytes, bytes.size())) {}
+  Constants(const Constants&) = delete;
+  ~Constants() { memory_.unmap(address_); }
 
-  sim::Counts run() {
-    sim::Dispatch dispatch{.grid = launch_.grid, .block = launch_.block};
-    dispatch.code_address = load_code();
-    dispatch.kernarg_address = map_constant("the kernel's arguments", kernarg_);
-    dispatch.packet_address = map_constant("the dispatch packet", packet_);
-    dispatch.queue_address = map_constant("the queue", queue_);
-    pass_explicit_arguments();
-    check_limits();
-    dispatch.lds_bytes = lds_bytes_;
-    dispatch.private_bytes =
-        descriptor_.uses_dynamic_stack ? kMaxPrivateBytes : descriptor_.private_bytes;
+  Address address() const { return address_; }
 
-    const Placement placement{.static_lds_bytes = descriptor_.lds_bytes,
-                              .dynamic_lds_bytes = dispatch.lds_bytes - descriptor_.lds_bytes,
+ private:
+  sim::GlobalMemory& memory_;
+  Address address_;
+};
+
+class SimEngine final : public Engine {
+ public:
+  explicit SimEngine(std::string_view processor) : processor_(processor) {}
+
+  std::string name() const override { return "the simulator of " + processor_; }
+  std::string target() const override { return processor_; }
+  bool is_software() const override { return true; }
+
+  Address allocate(uint64_t bytes) override {
+    // The junk touches every page, so the system would end the process rather than refuse.
+    static const uint64_t capacity = sysconf(_SC_PHYS_PAGES) / 2 * sysconf(_SC_PAGESIZE);
+    try {
+      if (bytes > capacity - used_bytes_) throw std::bad_alloc();
+      std::vector<uint8_t> contents(bytes, sim::kJunkByte);
+      const Address address = memory_.map("an allocation", contents, 0);
+      allocations_.emplace(address, std::move(contents));
+      used_bytes_ += bytes;
+      return address;
+    } catch (const std::bad_alloc&) {
+      fail({}, "the simulator is out of memory: {} bytes were asked for, with {} in use", bytes,
+           used_bytes_);
+    }
+  }
+
+  void release(Address allocation) override {
+    const auto entry = allocations_.extract(allocation);
+    if (entry.empty()) bug("{:#x} is released, but it is no allocation", allocation);
+    used_bytes_ -= entry.mapped().size();
+    memory_.unmap(allocation);
+  }
+
+  void upload(Address to, std::span<const uint8_t> from) override {
+    std::ranges::copy(from, bytes_at(to, from.size()).begin());
+  }
+  void download(std::span<uint8_t> to, Address from) override {
+    std::ranges::copy(bytes_at(from, to.size()), to.begin());
+  }
+  void copy(Address to, Address from, uint64_t bytes) override {
+    upload(to, bytes_at(from, bytes));
+  }
+
+  Address lend(std::span<uint8_t> bytes, const std::string& name) override {
+    return memory_.map(name, bytes, 0);
+  }
+  void take_back(std::span<uint8_t> /*bytes*/, Address address) override { memory_.unmap(address); }
+
+  void add_module(std::span<const uint8_t> module) override {
+    add(read_module(module, processor_));
+  }
+
+  void add(amdgpu::CodeObject object) {
+    Module& module = modules_.emplace_back(Module{std::move(object)});
+    module.image = module.object.image;
+    uint64_t writable_from = module.image.size();
+    for (const amdgpu::CodeObject::Segment& segment : module.object.segments) {
+      if (segment.is_writable) writable_from = std::min(writable_from, segment.address);
+    }
+    const Address address =
+        memory_.map("the code object", module.image, writable_from, kCodeAlignment);
+    std::ranges::copy(module.object.relocated_image(address), module.image.begin());
+    for (const LoadedKernel& kernel : module.object.kernels) {
+      kernels_.push_back(describe(kernel));
+      entries_.push_back({kernel, address, sim::Simulator(module.object, kernel)});
+    }
+  }
+
+  void enqueue(uint32_t kernel, const Grid& grid, std::span<const uint8_t> arguments) override {
+    run(kernel, grid, arguments);
+  }
+  void finish() override {}
+
+  Stats run(uint32_t number, const Grid& grid, std::span<const uint8_t> arguments) override {
+    Entry& entry = entries_[number];
+    const amdgpu::Kernel& kernel = entry.kernel.kernel;
+    std::vector<uint8_t> kernarg(kernel.descriptor.kernarg_bytes, sim::kJunkByte);
+    std::array<uint8_t, 64> packet{};
+    std::array<uint8_t, 256> queue{};
+    const Constants mapped_kernarg(memory_, "the kernel's arguments", kernarg);
+    const Constants mapped_packet(memory_, "the dispatch packet", packet);
+    const Constants mapped_queue(memory_, "the queue", queue);
+    const sim::Dispatch dispatch{.grid = grid.grid,
+                                 .block = grid.block,
+                                 .lds_bytes = lds_bytes_of(entry.kernel, grid),
+                                 .private_bytes = private_bytes_of(entry.kernel),
+                                 .code_address = entry.code_address,
+                                 .kernarg_address = mapped_kernarg.address(),
+                                 .packet_address = mapped_packet.address(),
+                                 .queue_address = mapped_queue.address()};
+    const Placement placement{.static_lds_bytes = kernel.descriptor.lds_bytes,
+                              .dynamic_lds_bytes = grid.shared_bytes,
                               .private_bytes = dispatch.private_bytes,
                               .shared_aperture = sim::kSharedAperture,
                               .private_aperture = sim::kPrivateAperture,
                               .kernarg_address = dispatch.kernarg_address,
                               .queue_address = dispatch.queue_address};
-    packet_ = dispatch_packet(launch_, placement);
-    queue_ = queue_descriptor(placement);
+    packet = dispatch_packet(grid, placement);
+    queue = queue_descriptor(placement);
     // As with a real runtime, what the metadata does not list stays junk.
-    for (const KernelArgument& argument : kernel_.kernel.arguments) {
-      if (is_hidden(argument))
-        put(argument, hidden_argument(argument.value_kind, launch_, placement).value_or(0));
-    }
-    return sim::simulate(object_, kernel_, dispatch, memory_);
-  }
-
- private:
-  uint64_t load_code() {
-    image_ = object_.relocated_image(memory_.next_address(kCodeAlignment));
-    uint64_t writable_from = image_.size();
-    for (const amdgpu::CodeObject::Segment& segment : object_.segments) {
-      if (segment.is_writable) writable_from = std::min(writable_from, segment.address);
-    }
-    return memory_.map("the code object", image_, writable_from, kCodeAlignment);
-  }
-
-  uint64_t map_constant(std::string name, std::span<uint8_t> bytes) {
-    return memory_.map(std::move(name), bytes, bytes.size());
-  }
-
-  void pass_explicit_arguments() {
-    size_t number = 0;
-    for (const KernelArgument& slot : kernel_.kernel.arguments) {
-      if (is_hidden(slot)) continue;
-      const Argument& argument = launch_.arguments[number++];
-      if (argument.kind == ArgumentKind::value) {
-        std::ranges::copy(argument.bytes, kernarg_.begin() + slot.offset);
-      } else if (argument.is_null) {
-        put(slot, argument.kind == ArgumentKind::local ? kNullInLds : 0);
-      } else if (argument.kind == ArgumentKind::buffer) {
-        put(slot, memory_.map(fmt::format("the buffer of argument {}", number), argument.bytes, 0));
+    for (const amdgpu::KernelArgument& slot : kernel.arguments) {
+      uint8_t* field = kernarg.data() + slot.offset;
+      if (is_hidden(slot)) {
+        const uint64_t value = hidden_argument(slot.value_kind, grid, placement).value_or(0);
+        std::memcpy(field, &value, std::min<size_t>(slot.size, sizeof value));
       } else {
-        constexpr uint32_t kWidestAccess = 16;
-        lds_bytes_ = align_up(lds_bytes_, std::max(slot.pointee_align, kWidestAccess));
-        put(slot, lds_bytes_);
-        lds_bytes_ += argument.local_bytes;
+        std::ranges::copy(arguments.subspan(slot.offset, slot.size), field);
       }
     }
-  }
-
-  void check_limits() const {
-    const uint32_t max_lds_bytes = kernel_.target.processor().max_lds_bytes;
-    if (lds_bytes_ > max_lds_bytes) {
-      fail({}, "kernel '{}' needs {} bytes of LDS, but {} has {}", kernel_.name, lds_bytes_,
-           kernel_.target.name(), max_lds_bytes);
-    }
-    if (descriptor_.private_bytes > kMaxPrivateBytes) {
-      fail({}, "kernel '{}' needs {} bytes of scratch for each work-item, but the simulator has {}",
-           kernel_.name, descriptor_.private_bytes, kMaxPrivateBytes);
-    }
-  }
-
-  void put(const KernelArgument& slot, uint64_t value) {
-    std::memcpy(kernarg_.data() + slot.offset, &value, std::min<size_t>(slot.size, sizeof(value)));
-  }
-
-  const amdgpu::CodeObject& object_;
-  const LoadedKernel& kernel_;
-  const amdgpu::KernelDescriptor& descriptor_;
-  const Launch& launch_;
-  sim::GlobalMemory memory_;
-  std::vector<uint8_t> image_;
-  std::vector<uint8_t> kernarg_;
-  std::array<uint8_t, 64> packet_{};
-  std::array<uint8_t, 256> queue_{};
-  uint64_t lds_bytes_;
-};
-
-class SimDevice final : public Device {
- public:
-  explicit SimDevice(amdgpu::CodeObject object) : object_(std::move(object)) {}
-
-  std::vector<std::string> kernel_names() const override {
-    std::vector<std::string> names(object_.kernels.size());
-    std::ranges::transform(object_.kernels, names.begin(), &LoadedKernel::name);
-    return names;
-  }
-
-  Signature signature(std::string_view name) const override {
-    const amdgpu::Kernel& kernel = find(name).kernel;
-    Signature signature{.max_group_size = kernel.max_group_size,
-                        .required_group_size = kernel.required_group_size};
-    for (const KernelArgument& argument : kernel.arguments) {
-      if (!is_hidden(argument)) signature.parameters.push_back(parameter_of(argument));
-    }
-    return signature;
-  }
-
-  Stats launch(const Launch& launch) override {
-    const sim::Counts counts = Loader(object_, find(launch.kernel), launch).run();
+    const sim::Counts counts = entry.simulator.run(dispatch, memory_);
     return {counts.groups, counts.waves, counts.wave_instructions};
   }
 
  private:
-  const LoadedKernel& find(std::string_view name) const {
-    return *std::ranges::find(object_.kernels, name, &LoadedKernel::name);
+  struct Module {
+    amdgpu::CodeObject object;
+    std::vector<uint8_t> image;
+  };
+  struct Entry {
+    const LoadedKernel& kernel;
+    Address code_address;
+    sim::Simulator simulator;
+  };
+
+  std::span<uint8_t> bytes_at(Address address, uint64_t size) const {
+    if (size == 0) return {};
+    const sim::Region* region = memory_.region_near(address);
+    const uint64_t offset = region != nullptr ? address - region->address : 0;
+    if (region == nullptr || offset > region->bytes.size() || size > region->bytes.size() - offset)
+      fault("a transfer of {} bytes at {:#x} does not lie within an allocation", size, address);
+    return region->bytes.subspan(offset, size);
   }
 
-  amdgpu::CodeObject object_;
+  std::string processor_;
+  sim::GlobalMemory memory_;
+  std::unordered_map<Address, std::vector<uint8_t>> allocations_;
+  uint64_t used_bytes_ = 0;
+  std::deque<Module> modules_;
+  std::deque<Entry> entries_;  // One for each kernel.
 };
 
 }  // namespace
 
+std::unique_ptr<Engine> open_simulator_engine(std::string_view target) {
+  return std::make_unique<SimEngine>(Target::parse(target).name());
+}
+
+std::unique_ptr<Accelerator> open_simulator(std::string_view target) {
+  return open_simulator_engine(target);
+}
+
 std::unique_ptr<Device> make_sim_device(amdgpu::CodeObject object) {
-  return std::make_unique<SimDevice>(std::move(object));
+  auto engine =
+      std::make_unique<SimEngine>(object.kernels.empty() ? "" : object.kernels[0].target.name());
+  engine->add(std::move(object));
+  return make_device(std::move(engine));
 }
 
 }  // namespace wk::device

@@ -4,10 +4,11 @@
 #include <memory>
 
 #include "amdgpu/object/reader.h"
-#include "device/device.h"
+#include "device/engine.h"
 
 namespace wk::device {
 
+std::unique_ptr<Engine> open_simulator_engine(std::string_view target);
 std::unique_ptr<Device> make_sim_device(amdgpu::CodeObject object);
 
 }  // namespace wk::device

@@ -29,9 +29,9 @@ std::string text_of(const Extent& extent) {
 }  // namespace
 
 device::Launch shape_launch(const RunOptions& options, const device::Signature& signature) {
-  device::Launch launch{.kernel = options.kernel,
-                        .dimensions = static_cast<unsigned>(options.grid.size()),
-                        .shared_bytes = options.shared_bytes};
+  device::Launch launch{{.dimensions = static_cast<unsigned>(options.grid.size()),
+                         .shared_bytes = options.shared_bytes},
+                        options.kernel};
   std::ranges::copy(options.grid, launch.grid.begin());
   std::ranges::copy(options.block, launch.block.begin());
   std::ranges::copy(options.offset, launch.offset.begin());

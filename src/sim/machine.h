@@ -12,7 +12,7 @@ struct Machine {
   const amdgpu::LoadedKernel& kernel;
   const Dispatch& dispatch;
   const GlobalMemory& memory;
-  StepCache code;
+  StepCache& code;
   Counts counts;
   uint64_t memory_changes = 0;  // Grows whenever a store changes a byte.
 };

@@ -37,12 +37,20 @@ class GroupIds {
 
 }  // namespace
 
-Counts simulate(const amdgpu::CodeObject& object, const amdgpu::LoadedKernel& kernel,
-                const Dispatch& dispatch, const GlobalMemory& memory) {
-  check_descriptor(kernel);
-  Machine machine{kernel, dispatch, memory, StepCache(object, kernel)};
+Simulator::Simulator(const amdgpu::CodeObject& object, const amdgpu::LoadedKernel& kernel)
+    : object_(object), kernel_(kernel) {}
+Simulator::Simulator(Simulator&&) noexcept = default;
+Simulator::~Simulator() = default;
+
+Counts Simulator::run(const Dispatch& dispatch, const GlobalMemory& memory) {
+  if (!code_) {
+    check_descriptor(kernel_);
+    code_ = std::make_unique<StepCache>(object_, kernel_);
+  }
+  Machine machine{kernel_, dispatch, memory, *code_};
   const auto [x, y, z] = dispatch.block;
-  const uint64_t max_resident = kMaxResidentWaves / divide_up(x * y * z, kernel.target.wave_size());
+  const uint64_t max_resident =
+      kMaxResidentWaves / divide_up(x * y * z, kernel_.target.wave_size());
 
   GroupIds ids(dispatch);
   std::list<Group> resident;

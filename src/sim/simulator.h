@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 
 #include "amdgpu/object/reader.h"
 #include "sim/global_memory.h"
@@ -29,7 +30,21 @@ struct Counts {
   uint64_t wave_instructions = 0;
 };
 
-Counts simulate(const amdgpu::CodeObject& object, const amdgpu::LoadedKernel& kernel,
-                const Dispatch& dispatch, const GlobalMemory& memory);
+class StepCache;
+
+// Keeps the kernel's decoded instructions from one launch to the next.
+class Simulator {
+ public:
+  Simulator(const amdgpu::CodeObject& object, const amdgpu::LoadedKernel& kernel);
+  Simulator(Simulator&&) noexcept;
+  ~Simulator();
+
+  Counts run(const Dispatch& dispatch, const GlobalMemory& memory);
+
+ private:
+  const amdgpu::CodeObject& object_;
+  const amdgpu::LoadedKernel& kernel_;
+  std::unique_ptr<StepCache> code_;
+};
 
 }  // namespace wk::sim

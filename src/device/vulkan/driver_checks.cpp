@@ -20,6 +20,9 @@ constexpr uint32_t kVersionWithStorageBuffers = 0x10300;
 constexpr uint32_t kVersionWithFullInterfaces = 0x10400;
 // More than a driver peels off a loop, which would hide that the rest were cut.
 constexpr uint8_t kGuardIterations = 8;
+// The report holds the number of iterations, then a flag.
+constexpr size_t kFlagOffset = 8;
+constexpr size_t kReportBytes = 16;
 
 // A structure of scalars, 8 bytes apart, that is bound in set 0.
 class StorageBuffer {
@@ -134,29 +137,39 @@ void write_guarded_entry(Writer& writer, Id function, Id entry, StorageBuffer& r
 
 }  // namespace
 
-bool fuses_fma(const Gpu& gpu) {
+bool fuses_fma(Stream& stream) {
   struct {
     FmaTrial<float> single;
     FmaTrial<double> wide;
   } trials;
-  Job job(gpu);
-  job.bind(0, 0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-           job.mirror({reinterpret_cast<uint8_t*>(&trials), sizeof trials}));
-  job.add_dispatch(job.add_pipeline(fma_probe(), "main"), {1, 1, 1}, {});
-  job.run();
+  const std::span bytes(reinterpret_cast<uint8_t*>(&trials), sizeof trials);
+  const Address address = stream.allocate(bytes.size());
+  stream.upload(address, bytes);
+  Layout layout(stream, {{0, 0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, address, bytes.size()}});
+  stream.dispatch(layout.add_pipeline(fma_probe(), "main"), {1, 1, 1}, {});
+  stream.download(bytes, address);
+  stream.finish();
+  stream.release(address);
   return trials.single.was_fused() && trials.wide.was_fused();
 }
 
-LoopGuard::LoopGuard(const Gpu& gpu, Job& job)
-    : device_name_(gpu.abilities.name()), binding_(job.free_binding()) {
-  if (gpu.abilities.properties12.driverID != VK_DRIVER_ID_MESA_LLVMPIPE) return;
-  report_ = job.add_buffer(16);
-  report_->bytes[0] = kGuardIterations;
-  job.bind(0, binding_, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, *report_);
+LoopGuard::LoopGuard(Stream& stream, std::vector<Binding>& bindings) : stream_(stream) {
+  if (stream.gpu().abilities.properties12.driverID != VK_DRIVER_ID_MESA_LLVMPIPE) return;
+  for (const Binding& taken : bindings) {
+    if (taken.set == 0) binding_ = std::max(binding_, taken.binding + 1);
+  }
+  report_ = stream.allocate(kReportBytes);
+  reset();
+  bindings.push_back({0, binding_, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, report_, kReportBytes});
+}
+
+void LoopGuard::reset() {
+  was_cut_ = 0;
+  stream_.upload(report_, std::array<uint8_t, kReportBytes>{kGuardIterations});
 }
 
 std::vector<uint32_t> LoopGuard::protect(const spirv::Binary& module, Id entry) const {
-  if (!report_ ||
+  if (report_ == 0 ||
       std::ranges::count(module.instructions(), spv::OpLoopMerge, &Instruction::opcode) == 0) {
     return {module.words().begin(), module.words().end()};
   }
@@ -179,13 +192,18 @@ std::vector<uint32_t> LoopGuard::protect(const spirv::Binary& module, Id entry) 
   return writer.words(module.version());
 }
 
-void LoopGuard::check() const {
-  if (!report_ || report_->bytes[8] == 0) return;
+void LoopGuard::ask() {
+  if (report_ != 0) stream_.download({&was_cut_, 1}, report_ + kFlagOffset);
+}
+
+void LoopGuard::check() {
+  if (was_cut_ == 0) return;
+  reset();
   fail(
       {},
       "the driver of '{}' ended the kernel's loops after 65,535 iterations, so there is no result; "
-      "use a newer Mesa, a GPU or --device sim",
-      device_name_);
+      "use a newer Mesa, a GPU or the device sim",
+      stream_.gpu().abilities.name());
 }
 
 }  // namespace wk::device::vulkan

@@ -141,6 +141,13 @@ bool Abilities::can_require_subgroup_size(uint32_t lanes) const {
          (properties13.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT) != 0;
 }
 
+void Abilities::check_group_size(const std::array<uint32_t, 3>& size) const {
+  const uint32_t* most = limits().maxComputeWorkGroupSize;
+  if (size[0] <= most[0] && size[1] <= most[1] && size[2] <= most[2]) return;
+  fail({}, "a group on the Vulkan device '{}' is at most {},{},{} work-items", name(), most[0],
+       most[1], most[2]);
+}
+
 void Abilities::check_features(const spirv::Binary& module) const {
   std::vector<std::string_view> missing;
   const auto add = [&](Need need) {

@@ -9,7 +9,7 @@ namespace wk::device::vulkan {
 namespace {
 
 constexpr std::string_view kAdvice =
-    "install a driver for Vulkan 1.2 (mesa-vulkan-drivers needs no GPU), or use --device sim";
+    "install a driver for Vulkan 1.2 (mesa-vulkan-drivers needs no GPU), or use the device sim";
 
 // Vulkan fills a list in two calls, the first of which counts.
 template <class Item, class Call>
@@ -28,7 +28,7 @@ void chain(Head& head, Link& link) {
   head.pNext = &link;
 }
 
-int rank_of(const VkPhysicalDeviceProperties& properties) {
+int merit_of(const VkPhysicalDeviceProperties& properties) {
   if (properties.apiVersion < VK_API_VERSION_1_2) return 0;
   switch (properties.deviceType) {
     case VK_PHYSICAL_DEVICE_TYPE_DISCRETE_GPU: return 3;
@@ -43,7 +43,7 @@ void check(VkResult result, std::string_view step) {
   switch (result) {
     case VK_SUCCESS: return;
     case VK_ERROR_DEVICE_LOST:
-      fault("the Vulkan device was lost: the kernel faulted or ran too long; try --device sim");
+      fault("the Vulkan device was lost: the kernel faulted or ran too long; try the device sim");
     case VK_ERROR_OUT_OF_HOST_MEMORY:
     case VK_ERROR_OUT_OF_DEVICE_MEMORY: fail({}, "Vulkan has too little memory to {}", step);
     default: fail({}, "Vulkan could not {} (VkResult {})", step, static_cast<int>(result));
@@ -54,7 +54,7 @@ Cleanup::~Cleanup() {
   for (const auto& action : actions_ | std::views::reverse) action();
 }
 
-Gpu::Gpu() { create_device(choose_device(create_instance())); }
+Gpu::Gpu(unsigned rank) { create_device(choose_device(create_instance(), rank)); }
 
 VkInstance Gpu::create_instance() {
   void* loader = dlopen("libvulkan.so.1", RTLD_NOW);
@@ -78,17 +78,18 @@ VkInstance Gpu::create_instance() {
   return instance;
 }
 
-VkPhysicalDevice Gpu::choose_device(VkInstance instance) const {
-  const auto devices =
+VkPhysicalDevice Gpu::choose_device(VkInstance instance, unsigned rank) const {
+  auto devices =
       list_of<VkPhysicalDevice>([&](auto... list) { EnumeratePhysicalDevices(instance, list...); });
-  const auto rank = [&](VkPhysicalDevice physical) {
+  const auto merit = [&](VkPhysicalDevice physical) {
     VkPhysicalDeviceProperties properties;
     GetPhysicalDeviceProperties(physical, &properties);
-    return rank_of(properties);
+    return merit_of(properties);
   };
-  const auto best = std::ranges::max_element(devices, {}, rank);
-  if (best == devices.end() || rank(*best) == 0) fail({}, "there is no Vulkan device; {}", kAdvice);
-  return *best;
+  const int best = devices.empty() ? 0 : merit(std::ranges::max(devices, {}, merit));
+  if (best == 0) fail({}, "there is no Vulkan device; {}", kAdvice);
+  std::erase_if(devices, [&](VkPhysicalDevice physical) { return merit(physical) != best; });
+  return devices[rank % devices.size()];
 }
 
 // Gives the extensions whose features were asked for.

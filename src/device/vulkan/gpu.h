@@ -4,6 +4,7 @@
 #define VK_NO_PROTOTYPES
 #include <vulkan/vulkan.h>
 
+#include <array>
 #include <functional>
 #include <string_view>
 #include <vector>
@@ -16,16 +17,17 @@
   X(BindBufferMemory) X(CmdBindDescriptorSets) X(CmdBindPipeline) X(CmdCopyBuffer) X(CmdDispatch)  \
   X(CmdPipelineBarrier) X(CmdPushConstants) X(CmdResetQueryPool) X(CmdWriteTimestamp)              \
   X(CreateBuffer) X(CreateCommandPool) X(CreateComputePipelines) X(CreateDescriptorPool)           \
-  X(CreateDescriptorSetLayout) X(CreateDevice) X(CreatePipelineLayout) X(CreateQueryPool)          \
-  X(CreateShaderModule) X(DestroyBuffer) X(DestroyCommandPool) X(DestroyDescriptorPool)            \
-  X(DestroyDescriptorSetLayout) X(DestroyDevice) X(DestroyInstance) X(DestroyPipeline)             \
-  X(DestroyPipelineLayout) X(DestroyQueryPool) X(DestroyShaderModule) X(EndCommandBuffer)          \
-  X(EnumerateDeviceExtensionProperties) X(EnumeratePhysicalDevices) X(FreeMemory)                  \
-  X(GetBufferDeviceAddress) X(GetBufferMemoryRequirements) X(GetDeviceQueue)                       \
-  X(GetPhysicalDeviceFeatures2) X(GetPhysicalDeviceMemoryProperties)                               \
-  X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceProperties2)                                   \
-  X(GetPhysicalDeviceQueueFamilyProperties) X(GetQueryPoolResults) X(MapMemory) X(QueueSubmit)     \
-  X(QueueWaitIdle) X(UpdateDescriptorSets)
+  X(CreateDescriptorSetLayout) X(CreateDevice) X(CreateFence) X(CreatePipelineLayout)              \
+  X(CreateQueryPool) X(CreateShaderModule) X(DestroyBuffer) X(DestroyCommandPool)                  \
+  X(DestroyDescriptorPool) X(DestroyDescriptorSetLayout) X(DestroyDevice) X(DestroyFence)          \
+  X(DestroyInstance) X(DestroyPipeline) X(DestroyPipelineLayout) X(DestroyQueryPool)               \
+  X(DestroyShaderModule) X(EndCommandBuffer) X(EnumerateDeviceExtensionProperties)                 \
+  X(EnumeratePhysicalDevices) X(FreeMemory) X(GetBufferDeviceAddress)                              \
+  X(GetBufferMemoryRequirements) X(GetDeviceQueue) X(GetFenceStatus) X(GetPhysicalDeviceFeatures2) \
+  X(GetPhysicalDeviceMemoryProperties) X(GetPhysicalDeviceProperties)                              \
+  X(GetPhysicalDeviceProperties2) X(GetPhysicalDeviceQueueFamilyProperties) X(GetQueryPoolResults) \
+  X(MapMemory) X(QueueSubmit) X(QueueWaitIdle) X(ResetFences) X(UpdateDescriptorSets)              \
+  X(WaitForFences)
 // clang-format on
 
 namespace wk::device::vulkan {
@@ -75,13 +77,27 @@ struct Abilities {
   bool is_at_least(uint32_t version) const { return properties.properties.apiVersion >= version; }
   bool can_require_subgroup_size(uint32_t lanes) const;
 
+  void check_group_size(const std::array<uint32_t, 3>& size) const;
   // Fails with the name of each feature that the module needs and the device lacks.
   void check_features(const spirv::Binary& module) const;
 };
 
 class Gpu {
  public:
-  Gpu();  // The loader is opened here, so nothing else needs one.
+  // The loader is opened here, so nothing else needs one. `rank` chooses among equals.
+  explicit Gpu(unsigned rank);
+
+  // The object lasts as long as `owner`.
+  template <class Handle, class Info, class Destroy>
+  Handle create(Cleanup& owner,
+                VkResult (*make)(VkDevice, const Info*, const VkAllocationCallbacks*, Handle*),
+                Destroy destroy, const std::type_identity_t<Info>& info,
+                std::string_view step) const {
+    Handle handle = nullptr;
+    check(make(device, &info, nullptr, &handle), step);
+    owner.add([=, this] { destroy(device, handle, nullptr); });
+    return handle;
+  }
 
 #define WK_DECLARE(name) PFN_vk##name name = nullptr;
   WK_VULKAN_FUNCTIONS(WK_DECLARE)
@@ -95,7 +111,7 @@ class Gpu {
 
  private:
   VkInstance create_instance();
-  VkPhysicalDevice choose_device(VkInstance instance) const;
+  VkPhysicalDevice choose_device(VkInstance instance, unsigned rank) const;
   std::vector<const char*> query_abilities(VkPhysicalDevice physical);
   void create_device(VkPhysicalDevice physical);
 

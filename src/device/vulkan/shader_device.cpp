@@ -46,23 +46,31 @@ class ShaderDevice final : public Device {
   }
 
   Stats launch(const Launch& launch) override {
-    check_group_size(gpu_.abilities, launch.block);
+    gpu_.abilities.check_group_size(launch.block);
     const Extent groups = count_groups(launch);
-    Job job(gpu_);
-    for (size_t i = 0; i < interface_.buffers.size(); ++i) {
-      const spirv::BufferBinding& buffer = interface_.buffers[i];
-      job.bind(
-          buffer.set, buffer.binding,
-          buffer.is_uniform ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
-          job.mirror(launch.arguments[i].bytes));
+    std::vector<Binding> bindings;
+    for (const spirv::BufferBinding& buffer : interface_.buffers) {
+      const std::span<uint8_t> bytes = launch.arguments[bindings.size()].bytes;
+      bindings.push_back({buffer.set, buffer.binding,
+                          buffer.is_uniform ? VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER
+                                            : VK_DESCRIPTOR_TYPE_STORAGE_BUFFER,
+                          stream_.allocate(bytes.size()), bytes.size()});
+      stream_.upload(bindings.back().address, bytes);
     }
-    const LoopGuard guard(gpu_, job);
-    job.add_dispatch(
-        job.add_pipeline(guard.protect(module_, find(launch.kernel).function), launch.kernel),
-        groups,
+    LoopGuard guard(stream_, bindings);
+    Layout layout(stream_, bindings);
+    const Pipeline pipeline =
+        layout.add_pipeline(guard.protect(module_, find(launch.kernel).function), launch.kernel);
+    stream_.start_clock();
+    stream_.dispatch(
+        pipeline, groups,
         interface_.push_constant_bytes != 0 ? launch.arguments.back().bytes : std::span<uint8_t>());
-    const Stats stats{.groups = uint64_t{groups[0]} * groups[1] * groups[2],
-                      .nanoseconds = job.run()};
+    const Stats stats{.groups = launch.groups(), .nanoseconds = stream_.stop_clock()};
+    for (size_t i = 0; i < interface_.buffers.size(); ++i)
+      stream_.download(launch.arguments[i].bytes, bindings[i].address);
+    guard.ask();
+    stream_.finish();
+    for (const Binding& binding : bindings) stream_.release(binding.address);
     guard.check();
     return stats;
   }
@@ -91,7 +99,8 @@ class ShaderDevice final : public Device {
 
   spirv::Binary module_;
   spirv::Interface interface_;
-  Gpu gpu_;
+  Gpu gpu_{0};
+  Stream stream_{gpu_};
 };
 
 }  // namespace
