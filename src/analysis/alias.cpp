@@ -52,4 +52,24 @@ Origin origin_of(const ir::Module& module, const ir::Function& function, Address
   return {kind_of(module, function, object), is_telling ? home : space, object};
 }
 
+Origin Aliases::origin(Value access) {
+  const Value pointer = function_.body.operand(access, 0);
+  return origin_of(module_, function_, addresses_, addresses_.of(pointer),
+                   function_.body.type(pointer).address_space());
+}
+
+bool Aliases::may_overlap(Value a, Value b) {
+  if (!may_ever_overlap(a, b)) return false;
+  const ir::Body& body = function_.body;
+  const auto size = [&](Value access) {
+    return static_cast<int64_t>(module_.layout.store_size(
+        body.type(body.op(access) == Op::load ? access : body.operand(access, 1))));
+  };
+  if (body.type(body.operand(a, 0)) != body.type(body.operand(b, 0))) return true;
+  const Address first = addresses_.of(body.operand(a, 0));
+  const std::optional<int64_t> distance =
+      addresses_.distance(first, addresses_.of(body.operand(b, 0)));
+  return !distance || (*distance < size(a) && *distance > -size(b));
+}
+
 }  // namespace wk::analysis

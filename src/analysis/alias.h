@@ -40,4 +40,23 @@ inline bool may_alias(const Origin& a, const Origin& b) {
   return a.kind != exclusive && b.kind != exclusive && (a.kind == argument || b.kind == argument);
 }
 
+// Compares simple loads and stores of one function.
+class Aliases {
+ public:
+  Aliases(const ir::Module& module, const ir::Function& function)
+      : module_(module), function_(function), addresses_(module.layout, function.body) {}
+
+  // In any two runs of them.
+  bool may_ever_overlap(ir::Value a, ir::Value b) { return may_alias(origin(a), origin(b)); }
+  // While the values that both addresses come from stay the same.
+  bool may_overlap(ir::Value a, ir::Value b);
+
+ private:
+  Origin origin(ir::Value access);
+
+  const ir::Module& module_;
+  const ir::Function& function_;
+  Addresses addresses_;
+};
+
 }  // namespace wk::analysis

@@ -1,10 +1,17 @@
 #include "analysis/loops.h"
 
+#include <algorithm>
 #include <ranges>
 
 namespace wk::analysis {
 
 using ir::BlockId;
+
+bool has_cycle(const ir::Cfg& cfg) {
+  return std::ranges::any_of(cfg.order().subspan(1), [&](BlockId block) {
+    return cfg.position(cfg.predecessors(block).back()) >= cfg.position(block);
+  });
+}
 
 bool is_reducible(const ir::Body& body, const ir::Cfg& cfg) {
   for (const BlockId block : cfg.order()) {

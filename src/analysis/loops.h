@@ -9,6 +9,8 @@
 
 namespace wk::analysis {
 
+bool has_cycle(const ir::Cfg& cfg);
+
 // Whether every cycle is entered through one block.
 bool is_reducible(const ir::Body& body, const ir::Cfg& cfg);
 

@@ -116,7 +116,7 @@ struct Global {
                     function->signature.convention != CallingConvention::amdgpu_gfx))
       return false;
     return linkage == Linkage::internal || linkage == Linkage::available_externally ||
-           (function && linkage == Linkage::linkonce);
+           (function && (linkage == Linkage::linkonce || linkage == Linkage::linkonce_odr));
   }
 };
 

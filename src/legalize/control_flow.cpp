@@ -52,8 +52,10 @@ void merge_returns(ir::Body& body, ir::Type result) {
   builder.emit(Op::ret, ir::kVoid, values);
 }
 
-void add_preheaders_and_latches(ir::Body& body, const ir::Cfg& cfg) {
-  const analysis::Loops loops(body, cfg);
+}  // namespace
+
+bool add_preheaders_and_latches(ir::Body& body, const ir::Cfg& cfg, const analysis::Loops& loops) {
+  const uint32_t blocks_before = body.block_count();
   std::vector<BlockId> entries;
   std::vector<BlockId> latches;
   for (const BlockId header : cfg.order()) {
@@ -71,9 +73,8 @@ void add_preheaders_and_latches(ir::Body& body, const ir::Cfg& cfg) {
       funnel_edges(body, latches, header);
     }
   }
+  return body.block_count() != blocks_before;
 }
-
-}  // namespace
 
 void canonicalize_control_flow(ir::Body& body, ir::Type result) {
   simplify_branches(body);
@@ -85,7 +86,8 @@ void canonicalize_control_flow(ir::Body& body, ir::Type result) {
     simplify_branches(body);
     cfg.emplace(body);
   }
-  add_preheaders_and_latches(body, *cfg);
+  if (analysis::has_cycle(*cfg))
+    add_preheaders_and_latches(body, *cfg, analysis::Loops(body, *cfg));
 }
 
 }  // namespace wk::legalize

@@ -13,6 +13,12 @@ void for_each_phi(const ir::Body& body, ir::BlockId block, Visitor visit) {
   }
 }
 
+inline ir::Value phi_input(const ir::Body& body, ir::Value phi, ir::BlockId from) {
+  size_t index = 0;
+  while (body.blocks(phi)[index] != from) ++index;
+  return body.operand(phi, index);
+}
+
 // Drops the phis' inputs from the blocks that `is_gone` picks.
 template <class Predicate>
 void remove_phi_sources(ir::Body& body, ir::BlockId block, Predicate is_gone) {

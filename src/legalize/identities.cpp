@@ -96,9 +96,37 @@ Term simplify_mul(Term a, Term b) {
   return {};
 }
 
+// c, if `x` is c ? ~0 : 0.
+Term spread_flag(Term x) {
+  return x.op() == Op::select && is_all_ones(x.operand(1)) && x.operand(2).is(0) ? x.operand(0)
+                                                                                 : Term{};
+}
+
+// OpenCL's comparisons give masks, and its selects blend with them.
+Term simplify_blend(Op op, Term a, Term b) {
+  if (const Term flag = spread_flag(b)) {
+    if (const Term other = spread_flag(a))
+      return select(apply(op, other, flag), b.operand(1), b.operand(2));
+    if (op == Op::bit_and) return select(flag, a, b.operand(2));
+  }
+  // (c ? x ^ a : 0) ^ a  ->  c ? x : a
+  if (op != Op::bit_xor || b.op() != Op::select || !b.operand(2).is(0)) return {};
+  const Term changes = b.operand(1);
+  if (changes.same(a)) return select(b.operand(0), a.like(0), a);
+  for (const unsigned side : {0, 1}) {
+    if (changes.op() == Op::bit_xor && changes.operand(side).same(a))
+      return select(b.operand(0), changes.operand(1 - side), a);
+  }
+  return {};
+}
+
 Term simplify_logic(Op op, Term a, Term b) {
   if (a.type() == kI64) return join(apply(op, a.low(), b.low()), apply(op, a.high(), b.high()));
   if (a.same(b)) return op == Op::bit_xor ? a.like(0) : a;
+  if (a.op() == Op::select || b.op() == Op::select) {
+    if (const Term blended = simplify_blend(op, a, b)) return blended;
+    if (const Term blended = simplify_blend(op, b, a)) return blended;
+  }
   if (!b.is_constant()) return {};
   if (b.is(0)) return op == Op::bit_and ? b : a;
   if (is_all_ones(b) && op != Op::bit_xor) return op == Op::bit_and ? a : b;
@@ -159,10 +187,43 @@ Term simplify_shift(Op op, Term a, Term b) {
   if (width == 64) return simplify_shift64(op, a, amount);
   if (op == Op::lshr && a.known().fits_unsigned(amount)) return a.like(0);
   if (op == Op::ashr && a.known().fits_signed(1)) return a;
+  if (const Term flag = spread_flag(a))
+    return select(flag, apply(op, a.operand(1), b), a.operand(2));
   if (op == Op::ashr && a.is_with_constant(Op::shl) && a.operand(1).imm() <= amount) {
     return sign_extend(a.operand(0) >> (amount - a.operand(1).imm()), 32 - amount);
   }
   return {};
+}
+
+// a < b ? a : b  ->  min(a, b)
+Term select_as_extremum(Term condition, Term a, Term b) {
+  const bool is_float = condition.op() == Op::fcmp;
+  if (is_float
+          ? !a.folder->body().flags(condition.value).has_all({ir::Flag::nnan, ir::Flag::nsz}) ||
+                a.folder->rewrites()
+          : condition.op() != Op::icmp || a.type() != kI32)
+    return {};
+  auto predicate = static_cast<Predicate>(condition.imm());
+  if (condition.operand(0).same(b) && condition.operand(1).same(a)) {
+    predicate = swapped(predicate);
+  } else if (!condition.operand(0).same(a) || !condition.operand(1).same(b)) {
+    return {};
+  }
+  switch (predicate) {
+    case Predicate::slt:
+    case Predicate::sle: return apply(Op::smin, a, b);
+    case Predicate::sgt:
+    case Predicate::sge: return apply(Op::smax, a, b);
+    case Predicate::ult:
+    case Predicate::ule: return apply(Op::umin, a, b);
+    case Predicate::ugt:
+    case Predicate::uge: return apply(Op::umax, a, b);
+    case Predicate::f_olt:
+    case Predicate::f_ole: return apply(Op::minnum, a, b);
+    case Predicate::f_ogt:
+    case Predicate::f_oge: return apply(Op::maxnum, a, b);
+    default: return {};
+  }
 }
 
 Term simplify_select(Term condition, Term a, Term b) {
@@ -170,6 +231,7 @@ Term simplify_select(Term condition, Term a, Term b) {
   if (a.same(b) || b.op() == Op::undef) return a;
   if (a.op() == Op::undef) return b;
   if (is_not(condition)) return select(condition.operand(0), b, a);
+  if (const Term extremum = select_as_extremum(condition, a, b)) return extremum;
   if (dword_count(a.type()) == 2) {
     return join(select(condition, a.low(), b.low()), select(condition, a.high(), b.high()),
                 a.type());

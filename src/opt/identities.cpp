@@ -47,12 +47,13 @@ class Identities {
                : body_.is_constant(b, low_bits(type_.width())) && type_.width() <= 64 ? a
                                                                                       : Value{};
       case Op::select: return select(a, operands_[1], b);
-      case Op::icmp: return compare_flag(a, b);
+      case Op::icmp: return compare(a, b);
+      case Op::ptrtoint:
+        return type_.width() <= module_.layout.scalar_bits(body_.type(a)) ? undone(a, Op::inttoptr)
+                                                                          : Value{};
       case Op::trunc: return undone(a, Op::zext) ? undone(a, Op::zext) : undone(a, Op::sext);
       case Op::bitcast: return body_.type(a) == type_ ? a : undone(a, Op::bitcast);
-      case Op::inttoptr:
-        return body_.type(a).width() >= module_.layout.scalar_bits(type_) ? undone(a, Op::ptrtoint)
-                                                                          : Value{};
+      case Op::inttoptr: return pointer_from(a);
       case Op::addrspacecast:
         return body_.type(a).address_space() == AddressSpace::flat ? undone(a, op) : Value{};
       case Op::ptr_add: return offset_pointer(a, b);
@@ -103,10 +104,52 @@ class Identities {
     return a == b ? a : Value{};
   }
 
-  // zext(flag) != 0  ->  flag
-  Value compare_flag(Value a, Value b) const {
-    const bool is_flag = body_.predicate(v_) == ir::Predicate::ne && body_.is_constant(b, 0);
-    return is_flag ? undone(a, Op::zext) : Value{};
+  Value emit(Op op, Type type, ir::List<Value> operands) {
+    ir::Builder builder(body_);
+    builder.move_before(v_);
+    return builder.emit(op, type, operands);
+  }
+
+  // HIP passes its kernels' pointers through integers on their way to the flat space.
+  Value pointer_from(Value number) {
+    if (body_.op(number) != Op::ptrtoint ||
+        body_.type(number).width() < module_.layout.scalar_bits(type_))
+      return {};
+    const Value pointer = body_.operand(number, 0);
+    if (body_.type(pointer) == type_) return pointer;
+    const bool keeps_bits = body_.type(pointer) == Type::pointer(AddressSpace::global) &&
+                            type_ == Type::pointer(AddressSpace::flat);
+    return keeps_bits ? emit(Op::addrspacecast, type_, {pointer}) : Value{};
+  }
+
+  Value compare(Value a, Value b) {
+    if (type_.is_vector()) return {};
+    const auto outcome = [&](Type type, uint64_t x, uint64_t y) {
+      return *ir::fold_scalar(Op::icmp, type_, type, std::array{x, y}, body_.imm(v_));
+    };
+    if (a == b && body_.op(a) != Op::undef) return body_.constant(type_, outcome(ir::kI32, 0, 0));
+    if (!is_number(b)) return {};
+    if (body_.type(a).is_pointer()) {
+      const bool is_equality = body_.predicate(v_) <= ir::Predicate::ne;
+      // Only the flat null pointer is sure to be outside the frame.
+      const bool is_in_frame = body_.op(a) == Op::addrspacecast &&
+                               body_.op(body_.operand(a, 0)) == Op::alloca && body_.imm(b) == 0;
+      if (!is_equality || (!is_number(a) && !is_in_frame)) return {};
+      return body_.constant(type_, outcome(ir::kI64, is_in_frame ? 1 : body_.imm(a), body_.imm(b)));
+    }
+    // One of two numbers, as a flag chooses.
+    std::array<uint64_t, 2> numbers{1, 0};
+    if (body_.op(a) == Op::select && is_number(body_.operand(a, 1)) &&
+        is_number(body_.operand(a, 2))) {
+      numbers = {body_.imm(body_.operand(a, 1)), body_.imm(body_.operand(a, 2))};
+    } else if (body_.op(a) != Op::zext || body_.type(body_.operand(a, 0)) != ir::kI1) {
+      return {};
+    }
+    const uint64_t if_set = outcome(body_.type(a), numbers[0], body_.imm(b));
+    if (if_set == outcome(body_.type(a), numbers[1], body_.imm(b)))
+      return body_.constant(type_, if_set);
+    const Value flag = body_.operand(a, 0);
+    return if_set != 0 ? flag : emit(Op::bit_xor, type_, {flag, body_.constant(type_, 1)});
   }
 
   // A constant index becomes a count of bytes, and takes in the one before it.

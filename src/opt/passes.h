@@ -19,6 +19,9 @@ bool simplify(const ir::Module& module, ir::Function& function);
 // Removes unreachable and empty blocks, joins chains of blocks, and turns short arms into selects.
 bool simplify_branches(const ir::Module& module, ir::Function& function);
 
+// Sends a block that decides a later branch straight to where that branch will go.
+bool thread_jumps(const ir::Module& module, ir::Function& function);
+
 // Unrolls one level of the loops that have a constant trip count and are short, or index an alloca.
 bool unroll_loops(const ir::Module& module, ir::Function& function);
 

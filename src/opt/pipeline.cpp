@@ -1,6 +1,7 @@
 #include "opt/pipeline.h"
 
 #include "opt/inliner.h"
+#include "opt/loop_form.h"
 #include "opt/passes.h"
 #include "opt/vectorize_memory.h"
 
@@ -9,6 +10,12 @@ namespace {
 
 // Each level of a loop nest, or of pointers that are kept in allocas, takes a round.
 constexpr int kMaxRounds = 12;
+
+template <bool (*run)(const ir::Module&, ir::Function&, const LoopForm&)>
+bool on_loops(const ir::Module& module, ir::Function& function) {
+  const std::optional<LoopForm> form = LoopForm::of(function.body);
+  return form && run(module, function, *form);
+}
 
 struct Pass {
   std::string_view name;
@@ -20,7 +27,10 @@ constexpr Pass kPasses[] = {
     {"promote-indexed-allocas", promote_indexed_allocas},
     {"simplify", simplify},
     {"simplify-branches", simplify_branches},
+    {"thread-jumps", thread_jumps},
     {"unroll", unroll_loops},
+    {"rotate", on_loops<rotate_loops>},
+    {"licm", on_loops<hoist_accesses>},
     {"infer-address-spaces", infer_address_spaces},
     {"reduce-strength", reduce_strength},
     {"dce", remove_dead_code},
@@ -37,10 +47,22 @@ void reduce(const ir::Module& module, ir::Function& function) {
   tidy(module, function);
   remove_dead_code(module, function);
   for (int round = 0;
-       round < kMaxRounds && (promote_allocas(module, function) || unroll_loops(module, function));
+       round < kMaxRounds && (promote_allocas(module, function) || thread_jumps(module, function) ||
+                              unroll_loops(module, function));
        ++round) {
     tidy(module, function);
     remove_dead_code(module, function);
+  }
+}
+
+void optimize_loops(const ir::Module& module, ir::Function& function) {
+  std::optional<LoopForm> form = LoopForm::of(function.body);
+  for (const auto pass : {rotate_loops, hoist_accesses}) {
+    if (!form || !pass(module, function, *form)) continue;
+    promote_allocas(module, function);
+    remove_dead_code(module, function);
+    tidy(module, function);
+    form = LoopForm::of(function.body);
   }
 }
 
@@ -50,6 +72,7 @@ void finish(const ir::Module& module, ir::Function& function, const Target& targ
     simplify(module, function);
     remove_dead_code(module, function);
   }
+  optimize_loops(module, function);
   vectorize_memory(module, function, target);
   reduce_strength(module, function);
 }

@@ -2,8 +2,11 @@
 
 #include "analysis/loops.h"
 #include "analysis/value_table.h"
+#include "ir/builder.h"
 #include "legalize/edges.h"
+#include "opt/evaluate.h"
 #include "opt/identities.h"
+#include "opt/known_memory.h"
 #include "opt/passes.h"
 
 namespace wk::opt {
@@ -13,70 +16,77 @@ using ir::BlockId;
 using ir::Op;
 using ir::Value;
 
-// A number for the state of LDS, of scratch and of global memory, new after each possible write.
-struct Versions {
-  std::array<uint32_t, 4> of{};  // The last changes with any of them, for flat pointers.
-
-  static size_t index(AddressSpace space) {
-    return space == AddressSpace::local     ? 0
-           : space == AddressSpace::scratch ? 1
-           : space == AddressSpace::flat    ? 3
-                                            : 2;
-  }
-  void change(AddressSpace space, uint32_t version) {
-    if (space == AddressSpace::flat) of.fill(version);
-    of[index(space)] = of.back() = version;
-  }
-};
+constexpr unsigned kMaxConditionDepth = 3;
 
 class Simplifier {
  public:
-  Simplifier(const ir::Module& module, ir::Body& body)
+  Simplifier(const ir::Module& module, ir::Function& function)
       : module_(module),
-        body_(body),
-        cfg_(body),
-        table_(body, body.value_count()),
-        blocks_(body.block_count()),
-        contents_(body.value_count()) {}
+        body_(function.body),
+        cfg_(body_),
+        table_(body_, body_.value_count()),
+        memory_(module, function, cfg_),
+        is_reached_(body_.block_count()) {}
 
   bool run() {
     const bool is_reducible = analysis::is_reducible(body_, cfg_);
-    blocks_[ir::Body::kEntry].is_reached = true;
+    is_reached_[ir::Body::kEntry] = 1;
     for (const BlockId block : cfg_.order()) {
       // In a cycle with several entries, a later block may be the one that gets here.
-      blocks_[block].is_reached |= !is_reducible;
-      if (!blocks_[block].is_reached) continue;
-      const std::span<const BlockId> sources = cfg_.predecessors(block);
-      if (sources.size() == 1) {
-        versions_ = blocks_[sources[0]].versions;
-      } else {
-        versions_.change(AddressSpace::flat, ++version_);
-      }
+      if (!is_reducible) is_reached_[block] = 1;
+      if (is_reached_[block] == 0) continue;
+      learn_from_edge(block);
+      memory_.enter(block);
       for (const Value v : body_.instructions(block)) visit(v);
-      blocks_[block].versions = versions_;
-      for (const BlockId successor : body_.successors(block)) blocks_[successor].is_reached = true;
+      memory_.leave(block);
+      for (const BlockId successor : body_.successors(block)) is_reached_[successor] = 1;
     }
     if (changed_) body_.resolve_replacements();
     return changed_;
   }
 
  private:
-  struct Block {
-    bool is_reached = false;
-    Versions versions;
-  };
-  // What a pointer is known to point at.
-  struct Content {
-    Value value;
-    BlockId block;
-    uint32_t version = 0;
-  };
+  // For each value of a condition, the latest block that is entered only with it.
+  using Outcomes = std::array<BlockId, 2>;
+
+  void learn_from_edge(BlockId block) {
+    const std::span<const BlockId> sources = cfg_.predecessors(block);
+    if (sources.size() != 1) return;
+    const Value branch = body_.terminator(sources[0]);
+    if (body_.op(branch) == Op::cond_br && body_.blocks(branch)[0] != body_.blocks(branch)[1])
+      learn(body_.operand(branch, 0), body_.blocks(branch)[0] == block, block, 0);
+  }
+
+  void learn(Value condition, bool holds, BlockId block, unsigned depth) {
+    if (condition.id >= outcomes_.size()) outcomes_.resize(body_.value_count());
+    outcomes_[condition][holds ? 1 : 0] = block;
+    if (depth == kMaxConditionDepth) return;
+    const std::span<const Value> operands = body_.operands(condition);
+    if (body_.op(condition) == (holds ? Op::bit_and : Op::bit_or)) {
+      for (const Value part : operands) learn(part, holds, block, depth + 1);
+    } else if (body_.op(condition) == Op::select &&
+               body_.is_constant(operands[holds ? 2 : 1], holds ? 0 : 1)) {
+      for (const Value part : {operands[0], operands[holds ? 1 : 2]})
+        learn(part, holds, block, depth + 1);
+    }
+  }
+
+  void apply_outcome(Value user) {
+    Value& condition = body_.operands(user)[0];
+    if (condition.id >= outcomes_.size()) return;
+    const Outcomes outcomes = outcomes_[condition];
+    for (const unsigned value : {0, 1}) {
+      if (outcomes[value] && cfg_.dominates(outcomes[value], body_.block_of(user)))
+        condition = body_.constant(ir::kI1, value);
+    }
+  }
 
   void visit(Value v) {
     if (changed_) {
       for (Value& operand : body_.operands(v)) operand = body_.resolved(operand);
     }
     const Op op = body_.op(v);
+    if (op == Op::cond_br || op == Op::select) apply_outcome(v);
     Value equal;
     if (op == Op::phi) {
       equal = sole_input(v);
@@ -84,7 +94,7 @@ class Simplifier {
       fold_branch(v);
     } else {
       equal = simpler_value(module_, body_, v);
-      if (!equal) equal = traits(op).has(ir::Trait::pure) ? number(v) : track_memory(v);
+      if (!equal) equal = traits(op).has(ir::Trait::pure) ? number(v) : memory_.visit(v);
     }
     if (!equal) return;
     // Only in a cycle that has just become unreachable can a value stand for itself.
@@ -113,9 +123,8 @@ class Simplifier {
     for (size_t i = 0; i < body_.operands(phi).size(); ++i) {
       const Value input = body_.operand(phi, i);
       const BlockId from = body_.blocks(phi)[i];
-      const bool is_dead =
-          !cfg_.is_reachable(from) ||
-          (cfg_.position(from) < cfg_.position(block) && !blocks_[from].is_reached);
+      const bool is_dead = !cfg_.is_reachable(from) ||
+                           (cfg_.position(from) < cfg_.position(block) && is_reached_[from] == 0);
       if (is_dead || input == phi || input == sole) continue;
       if (body_.op(input) == Op::undef) {
         undefined = input;
@@ -128,56 +137,75 @@ class Simplifier {
     return !undefined || (body_.block_of(sole) != block && dominates(sole, block)) ? sole : Value{};
   }
 
-  void fold_branch(Value branch) {
-    const std::span<const BlockId> targets = body_.blocks(branch);
-    if (targets.size() < 2 || body_.op(body_.operand(branch, 0)) != Op::constant) return;
-    const std::span<const Value> cases = body_.operands(branch);
-    const size_t match = std::ranges::find(cases.subspan(1), cases[0]) - cases.begin();
-    const BlockId taken = body_.op(branch) == Op::cond_br
-                              ? targets[body_.imm(cases[0]) != 0 ? 0 : 1]
-                              : targets[match % cases.size()];
-    legalize::branch_only_to(body_, body_.block_of(branch), taken);
+  bool is_dead_end(BlockId block) const { return body_.op(body_.first(block)) == Op::unreachable; }
+
+  void make_conditional(Value branch, Value condition, BlockId if_true, BlockId if_false) {
+    const BlockId block = body_.block_of(branch);
+    for (const BlockId target : body_.blocks(branch)) {
+      if (target != if_true && target != if_false)
+        legalize::remove_phi_sources(body_, target, [&](BlockId from) { return from == block; });
+    }
+    body_.set_op(branch, Op::cond_br);
+    body_.set_operands(branch, {condition});
+    body_.set_blocks(branch, {if_true, if_false});
     changed_ = true;
   }
 
-  // Gives a load's value, if an earlier access has it.
-  Value track_memory(Value v) {
-    const Op op = body_.op(v);
-    if ((op != Op::load && op != Op::store) || !body_.access(v).is_simple()) {
-      if (body_.has_effects(v)) versions_.change(AddressSpace::flat, ++version_);
-      return {};
+  // A switch that has only two ways to go.
+  void narrow_switch(Value branch) {
+    const std::span<BlockId> targets = body_.blocks(branch);
+    const Value selector = body_.operand(branch, 0);
+    if (body_.op(selector) == Op::select && body_.op(body_.operand(selector, 1)) == Op::constant &&
+        body_.op(body_.operand(selector, 2)) == Op::constant) {
+      const auto target = [&](unsigned side) {
+        return target_for(body_, branch, body_.imm(body_.operand(selector, side)));
+      };
+      return make_conditional(branch, body_.operand(selector, 0), target(1), target(2));
     }
-    const Value pointer = body_.operand(v, 0);
-    const AddressSpace space = body_.type(pointer).address_space();
-    if (op == Op::store) versions_.change(space, ++version_);
-    const uint32_t version =
-        space == AddressSpace::constant ? 0 : versions_.of[Versions::index(space)];
-    if (pointer.id >= contents_.size()) return {};
-    Content& content = contents_[pointer];
-    const BlockId block = body_.block_of(v);
-    if (op == Op::load && content.value && content.version == version &&
-        body_.type(content.value) == body_.type(v) && cfg_.dominates(content.block, block)) {
-      return content.value;
+    if (is_dead_end(targets[0])) targets[0] = targets.back();
+    const auto is_special = [&](BlockId target) { return target != targets[0]; };
+    if (std::ranges::count_if(targets, is_special) != 1) return;
+    const size_t index = std::ranges::find_if(targets, is_special) - targets.begin();
+    ir::Builder builder(body_);
+    builder.move_before(branch);
+    make_conditional(branch,
+                     builder.emit(Op::icmp, ir::kI1, {selector, body_.operand(branch, index)},
+                                  static_cast<uint64_t>(ir::Predicate::eq)),
+                     targets[index], targets[0]);
+  }
+
+  void fold_branch(Value branch) {
+    if (body_.blocks(branch).size() < 2) return;
+    const Value selector = body_.operand(branch, 0);
+    BlockId taken;
+    if (body_.op(selector) == Op::constant) {
+      taken = target_for(body_, branch, body_.imm(selector));
+    } else {
+      if (body_.op(branch) == Op::switch_br) narrow_switch(branch);
+      for (const BlockId target : body_.blocks(branch)) {
+        if (target == taken || is_dead_end(target)) continue;
+        if (std::exchange(taken, target)) return;
+      }
+      if (!taken) taken = body_.blocks(branch)[0];
     }
-    content = {op == Op::load ? v : body_.operand(v, 1), block, version};
-    return {};
+    legalize::branch_only_to(body_, body_.block_of(branch), taken);
+    changed_ = true;
   }
 
   const ir::Module& module_;
   ir::Body& body_;
   ir::Cfg cfg_;
   analysis::ValueTable table_;
-  Table<BlockId, Block> blocks_;
-  Table<Value, Content> contents_;
-  Versions versions_;
-  uint32_t version_ = 0;
+  KnownMemory memory_;
+  Table<BlockId, uint8_t> is_reached_;
+  Table<Value, Outcomes> outcomes_;
   bool changed_ = false;
 };
 
 }  // namespace
 
 bool simplify(const ir::Module& module, ir::Function& function) {
-  return Simplifier(module, function.body).run();
+  return Simplifier(module, function).run();
 }
 
 }  // namespace wk::opt

@@ -4,6 +4,7 @@
 #include "ir/builder.h"
 #include "ir/cfg.h"
 #include "legalize/edges.h"
+#include "opt/duplicate.h"
 #include "opt/passes.h"
 
 namespace wk::opt {
@@ -17,6 +18,7 @@ using legalize::for_each_phi;
 // A divergent branch costs about this many instructions, so as many may run needlessly instead.
 constexpr unsigned kMaxSpeculation = 6;
 constexpr unsigned kTooCostly = 1000;
+constexpr size_t kMaxSources = 64;  // Of a block whose phis are searched.
 
 unsigned speculation_cost(const ir::Body& body, Value v) {
   switch (body.op(v)) {
@@ -28,6 +30,10 @@ unsigned speculation_cost(const ir::Body& body, Value v) {
     case Op::fabs:
     case Op::freeze:
     case Op::extractvalue: return 0;
+    case Op::extractelement:
+    case Op::insertelement: return body.is_constant(body.operands(v).back()) ? 0 : kTooCostly;
+    case Op::shufflevector:
+    case Op::build: return 0;
     case Op::add:
     case Op::sub:
     case Op::mul:
@@ -64,9 +70,10 @@ class BranchSimplifier {
       : body_(body), builder_(body), cfg_(body), source_counts_(body.block_count()) {}
 
   bool run() {
-    remove_unreachable();
+    remove_unreachable_blocks(body_, cfg_);
     for (const BlockId block : cfg_.order())
       source_counts_[block] = cfg_.predecessors(block).size();
+    for (const BlockId block : cfg_.order() | std::views::reverse) bypass(block);
     join_chains();
     // Inner conditions come later, and must go first.
     bool reshaped = false;
@@ -85,16 +92,37 @@ class BranchSimplifier {
   }
 
  private:
-  void remove_unreachable() {
-    if (cfg_.order().size() == body_.block_count()) return;
-    for (BlockId block{0}; block.id < body_.block_count(); ++block.id) {
-      if (cfg_.is_reachable(block)) {
-        legalize::remove_phi_sources(body_, block,
-                                     [&](BlockId from) { return !cfg_.is_reachable(from); });
-      } else {
-        for (const Value v : body_.instructions(block)) body_.remove(v);
-      }
+  // Sends the sources of a block that only passes values on straight to its successor.
+  void bypass(BlockId block) {
+    const Value end = body_.terminator(block);
+    if (body_.op(end) != Op::br ||
+        (body_.previous(end) && body_.op(body_.previous(end)) != Op::phi))
+      return;
+    const BlockId next = body_.blocks(end)[0];
+    const std::span<const BlockId> sources = cfg_.predecessors(block);
+    // As `next` is a join and no header, only its phis can use those of `block`.
+    if (sources.size() < 2 || source_counts_[next] < 2 ||
+        source_counts_[next] + sources.size() > kMaxSources || is_header(block) || is_header(next))
+      return;
+    for (const BlockId source : sources) {
+      const std::span<const BlockId> ways = body_.successors(source);
+      if (ways.size() > kMaxSources || std::ranges::count(ways, next) != 0) return;
     }
+    legalize::replace_phi_source(body_, next, block, sources);
+    for (const BlockId source : sources) {
+      for_each_phi(body_, next, [&](Value phi) {
+        Value& passed = input(phi, source);
+        if (body_.block_of(passed) == block) passed = input(passed, source);
+      });
+      std::ranges::replace(body_.blocks(body_.terminator(source)), block, next);
+    }
+    source_counts_[next] += sources.size() - 1;
+    for (const Value v : body_.instructions(block)) body_.remove(v);
+    changed_ = true;
+  }
+
+  bool is_header(BlockId block) const {
+    return cfg_.position(cfg_.predecessors(block).back()) >= cfg_.position(block);
   }
 
   // The block that follows this one and no other.
@@ -148,7 +176,6 @@ class BranchSimplifier {
 
   // The selects that it takes to merge two edges into `join`.
   unsigned cost_of_merging(BlockId join, BlockId a, BlockId b) {
-    constexpr size_t kMaxSources = 64;
     unsigned cost = source_counts_[join] > kMaxSources ? kTooCostly : 0;
     for (Value phi = body_.first(join); body_.op(phi) == Op::phi && cost <= kMaxSpeculation;
          phi = body_.next(phi)) {

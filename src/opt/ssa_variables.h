@@ -17,6 +17,7 @@ class SsaVariables {
   // These two come in program order within each block.
   void note_read(uint32_t variable, ir::BlockId block);
   void note_write(uint32_t variable, ir::BlockId block);
+  void note_read_anywhere(uint32_t variable) { variables_[variable].crosses_blocks = true; }
   void place_phis();
 
   std::vector<ir::BlockId> order() const;

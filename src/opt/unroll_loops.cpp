@@ -1,12 +1,14 @@
-// All but the last trip are copied in front of the loop, so what follows it needs no repair.
+// All but the last trip are copied in front of the loop, so what follows it needs repair only if a
+// trip can leave early.
 #include <algorithm>
 #include <optional>
 #include <ranges>
 
 #include "analysis/loops.h"
-#include "ir/fold.h"
 #include "legalize/edges.h"
 #include "opt/copier.h"
+#include "opt/duplicate.h"
+#include "opt/evaluate.h"
 #include "opt/passes.h"
 
 namespace wk::opt {
@@ -15,12 +17,14 @@ namespace {
 using ir::BlockId;
 using ir::Op;
 using ir::Value;
+using legalize::phi_input;
 
 // In instructions, after unrolling.
 constexpr unsigned kShortLoop = 300;
 constexpr unsigned kShortLoopOverAlloca = 4000;
 constexpr unsigned kLargestFunction = 1 << 19;
-constexpr unsigned kMaxDepth = 5;  // Of the expressions that count the trips.
+constexpr size_t kMaxExits = 4;
+constexpr unsigned kMaxPointerSteps = 5;
 
 class Unroller {
  public:
@@ -42,6 +46,7 @@ class Unroller {
     for (const Plan& chosen : plans) {
       if (body_.value_count() < kLargestFunction) unroll(chosen, copier);
     }
+    repair_ssa(body_, duplicates_);
     return true;
   }
 
@@ -53,64 +58,26 @@ class Unroller {
     BlockId exiting;
     size_t exit_side = 0;
     unsigned trips = 0;  // How often the exit is tested.
+    bool has_other_exits = false;
   };
-  using Bindings = std::vector<std::pair<Value, uint64_t>>;
-
-  Value input(Value phi, BlockId from) const {
-    return body_.operand(phi,
-                         std::ranges::find(body_.blocks(phi), from) - body_.blocks(phi).begin());
-  }
-
-  std::optional<uint64_t> evaluate(Value v, const Bindings& bindings, unsigned depth = 0) const {
-    if (body_.op(v) == Op::constant && body_.type(v).is_integer()) return body_.imm(v);
-    if (const auto bound = std::ranges::find(bindings, v, &Bindings::value_type::first);
-        bound != bindings.end())
-      return bound->second;
-    const std::span<const Value> operands = body_.operands(v);
-    // An alloca stands for an address far from the others, so that pointers into it can count too.
-    if (body_.op(v) == Op::alloca) return (uint64_t{v.id} << 32) + (1U << 31);
-    const auto is_small_scalar = [&](Value x) {
-      const ir::Type type = body_.type(x);
-      return !type.is_vector() && (type.is_pointer() || (type.is_integer() && type.width() <= 64));
-    };
-    if (depth == kMaxDepth || operands.empty() || operands.size() > 2 ||
-        !traits(body_.op(v)).has(ir::Trait::pure) || !is_small_scalar(v) ||
-        !is_small_scalar(operands[0]))
-      return std::nullopt;
-    std::array<uint64_t, 2> bits{};
-    for (size_t i = 0; i < operands.size(); ++i) {
-      const std::optional<uint64_t> operand = evaluate(operands[i], bindings, depth + 1);
-      if (!operand) return std::nullopt;
-      bits[i] = *operand;
-    }
-    const ir::Type from = body_.type(operands[0]);
-    if (body_.op(v) == Op::ptr_add)
-      return bits[0] + sign_extend(bits[1], body_.type(operands[1]).width()) * body_.imm(v);
-    if (body_.op(v) == Op::addrspacecast) return bits[0];
-    if (body_.type(v).is_pointer() ||
-        (from.is_pointer() && (body_.op(v) != Op::icmp || (bits[0] ^ bits[1]) >> 32 != 0)))
-      return std::nullopt;
-    return ir::fold_scalar(body_.op(v), body_.type(v), from.is_pointer() ? ir::kI64 : from,
-                           {bits.data(), operands.size()}, body_.imm(v));
-  }
-
   // Runs the loop's counters. Zero if they do not end it within `limit` trips.
   unsigned count_trips(const Plan& plan, unsigned limit) const {
     constexpr size_t kMaxCounters = 8;
     Bindings bindings;
     legalize::for_each_phi(body_, plan.blocks[0], [&](Value phi) {
-      const std::optional<uint64_t> start = evaluate(input(phi, plan.entry), {});
+      const std::optional<uint64_t> start = evaluate(body_, phi_input(body_, phi, plan.entry), {});
       if (start && bindings.size() < kMaxCounters) bindings.emplace_back(phi, *start);
     });
     Bindings next;
     for (unsigned trips = 1; trips <= limit; ++trips) {
       const std::optional<uint64_t> condition =
-          evaluate(body_.operand(body_.terminator(plan.exiting), 0), bindings);
+          evaluate(body_, body_.operand(body_.terminator(plan.exiting), 0), bindings);
       if (!condition) break;
       if (*condition != plan.exit_side) return trips;
       next.clear();
       for (const auto& [phi, unused] : bindings) {
-        if (const std::optional<uint64_t> bits = evaluate(input(phi, plan.latch), bindings))
+        if (const std::optional<uint64_t> bits =
+                evaluate(body_, phi_input(body_, phi, plan.latch), bindings))
           next.emplace_back(phi, *bits);
       }
       std::swap(bindings, next);
@@ -120,8 +87,8 @@ class Unroller {
 
   bool indexes_alloca(Value v) const {
     if (body_.op(v) != Op::ptr_add || body_.is_constant(body_.operand(v, 1))) return false;
-    for (unsigned depth = 0;
-         depth < kMaxDepth && (body_.op(v) == Op::ptr_add || body_.op(v) == Op::addrspacecast);
+    for (unsigned depth = 0; depth < kMaxPointerSteps &&
+                             (body_.op(v) == Op::ptr_add || body_.op(v) == Op::addrspacecast);
          ++depth)
       v = body_.operand(v, 0);
     return body_.op(v) == Op::alloca;
@@ -133,6 +100,7 @@ class Unroller {
     Plan plan{loops_.blocks(header), sources[0], sources[1]};
     unsigned size = 0;
     unsigned limit = kShortLoop;
+    std::vector<std::pair<BlockId, size_t>> exits;
     for (const BlockId block : plan.blocks) {
       for (const Value v : body_.instructions(block)) {
         if (++size > kShortLoopOverAlloca) return std::nullopt;
@@ -140,18 +108,44 @@ class Unroller {
       }
       const std::span<const BlockId> successors = body_.successors(block);
       for (size_t side = 0; side < successors.size(); ++side) {
-        if (loops_.contains(header, successors[side])) continue;
-        if (std::exchange(plan.exiting, block)) return std::nullopt;
-        plan.exit_side = side;
+        if (!loops_.contains(header, successors[side])) exits.emplace_back(block, side);
       }
     }
-    if (!plan.exiting || body_.op(body_.terminator(plan.exiting)) != Op::cond_br ||
-        loops_.loop_of(plan.exiting) != header || !cfg_.dominates(plan.exiting, plan.latch)) {
+    plan.has_other_exits = exits.size() > 1;
+    // Another loop's plan counts on its header's sources staying as they are.
+    const auto enters_loop = [&](const auto& exit) {
+      return loops_.is_header(body_.successors(exit.first)[exit.second]);
+    };
+    if (exits.size() > kMaxExits ||
+        (plan.has_other_exits && std::ranges::any_of(exits, enters_loop)))
       return std::nullopt;
+    for (const auto& [block, side] : exits) {
+      if (body_.op(body_.terminator(block)) != Op::cond_br || loops_.loop_of(block) != header ||
+          !cfg_.dominates(block, plan.latch))
+        continue;
+      plan.exiting = block;
+      plan.exit_side = side;
+      // Counting and branching take about four instructions, which fold away.
+      plan.trips = count_trips(plan, limit / (std::max(size, 6U) - 4) + 1);
+      if (plan.trips != 0) return plan;
     }
-    // Counting and branching take about four instructions, which fold away.
-    plan.trips = count_trips(plan, limit / (std::max(size, 6U) - 4) + 1);
-    return plan.trips != 0 ? std::optional(plan) : std::nullopt;
+    return std::nullopt;
+  }
+
+  // The trip that was just copied may leave the loop early, with values of its own.
+  void connect_exits(const Plan& plan, Copier& copier) {
+    for (const BlockId block : plan.blocks) {
+      for (const Value v : body_.instructions(block)) {
+        if (!body_.type(v).is_void()) duplicates_.push_back({v, copier.copy_of(v)});
+      }
+      if (block == plan.exiting) continue;
+      const std::span<const BlockId> successors = body_.successors(block);
+      for (auto exit = successors.begin(); exit != successors.end(); ++exit) {
+        if (loops_.contains(plan.blocks[0], *exit)) continue;
+        if (std::find(successors.begin(), exit, *exit) == exit)
+          legalize::replace_phi_source(body_, *exit, block, {block, copier.copy_of(block)});
+      }
+    }
   }
 
   void unroll(const Plan& plan, Copier& copier) {
@@ -160,25 +154,33 @@ class Unroller {
     std::vector<Value> inputs;
     legalize::for_each_phi(body_, header, [&](Value phi) {
       phis.push_back(phi);
-      inputs.push_back(input(phi, plan.entry));
+      inputs.push_back(phi_input(body_, phi, plan.entry));
     });
     const std::span<const BlockId> ways = body_.successors(plan.exiting);
     const BlockId stays = ways[1 - plan.exit_side];
     const BlockId leaves = ways[plan.exit_side];
     BlockId before = plan.entry;
     for (unsigned trip = 1; trip < plan.trips; ++trip) {
-      for (size_t i = 0; i < phis.size(); ++i) copier.substitute(phis[i], inputs[i]);
+      for (size_t i = 0; i < phis.size() && !plan.has_other_exits; ++i)
+        copier.substitute(phis[i], inputs[i]);
       copier.copy(plan.blocks);
+      if (plan.has_other_exits) {
+        for (size_t i = 0; i < phis.size(); ++i) {
+          body_.set_operands(copier.copy_of(phis[i]), {inputs[i]});
+          body_.set_blocks(copier.copy_of(phis[i]), {before});
+        }
+        connect_exits(plan, copier);
+      }
       legalize::branch_only_to(body_, copier.copy_of(plan.exiting), copier.copy_of(stays));
       std::ranges::replace(body_.blocks(body_.terminator(before)), header, copier.copy_of(header));
       before = copier.copy_of(plan.latch);
       std::ranges::replace(body_.blocks(body_.terminator(before)), copier.copy_of(header), header);
       for (size_t i = 0; i < phis.size(); ++i)
-        inputs[i] = copier.copy_of(input(phis[i], plan.latch));
+        inputs[i] = copier.copy_of(phi_input(body_, phis[i], plan.latch));
       copier.forget(plan.blocks);
     }
     for (size_t i = 0; i < phis.size(); ++i) {
-      const Value again = input(phis[i], plan.latch);
+      const Value again = phi_input(body_, phis[i], plan.latch);
       body_.set_operands(phis[i], {inputs[i], again});
       body_.set_blocks(phis[i], {before, plan.latch});
     }
@@ -188,6 +190,8 @@ class Unroller {
   ir::Body& body_;
   const ir::Cfg& cfg_;
   const analysis::Loops& loops_;
+
+  std::vector<Duplicate> duplicates_;
 };
 
 }  // namespace

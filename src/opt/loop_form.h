@@ -1,0 +1,32 @@
+// The passes over loops, and the form of control flow that they share.
+#pragma once
+
+#include <optional>
+
+#include "analysis/loops.h"
+#include "ir/module.h"
+
+namespace wk::opt {
+
+// Each loop has one latch, and a preheader that leads nowhere else.
+struct LoopForm {
+  // Adds the blocks that this takes. Nothing if there is no loop, or the graph is irreducible.
+  static std::optional<LoopForm> of(ir::Body& body);
+
+  ir::BlockId preheader(ir::BlockId loop) const { return cfg.predecessors(loop)[0]; }
+  ir::BlockId latch(ir::BlockId loop) const { return cfg.predecessors(loop)[1]; }
+
+  ir::Cfg cfg;
+  analysis::Loops loops;
+};
+
+// Each returns whether it changed the function, after which `form` is out of date.
+
+// while (c) body  ->  if (c) do body while (c).
+bool rotate_loops(const ir::Module& module, ir::Function& function, const LoopForm& form);
+
+// Moves loads out of the loops that cannot change what they read. A location that each trip
+// writes is kept in a new alloca while its loop runs.
+bool hoist_accesses(const ir::Module& module, ir::Function& function, const LoopForm& form);
+
+}  // namespace wk::opt
