@@ -1,1 +1,1 @@
-wavekiln_component(USES device amdgpu/codegen fir llvm opt spirv/codegen spirv/text)
+wavekiln_component(USES device amdgpu/codegen fir llvm mathlib opt spirv/codegen spirv/text)

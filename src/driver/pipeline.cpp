@@ -8,6 +8,7 @@
 #include "ir/verify.h"
 #include "llvm/reader.h"
 #include "llvm/writer.h"
+#include "mathlib/mathlib.h"
 #include "opt/pipeline.h"
 #include "spirv/codegen/compile.h"
 
@@ -88,11 +89,18 @@ Target choose_target(const ir::Module& module, const CompileOptions& options) {
 void run_passes(ir::Module& module, std::span<const std::string> passes,
                 const CompileOptions& options) {
   const Target target = choose_target(module, options);
-  for (const std::string& pass : passes) opt::run_pass(pass, module, target);
+  for (const std::string& pass : passes) {
+    if (pass == "supply-math") {
+      mathlib::supply(module);
+    } else {
+      opt::run_pass(pass, module, target);
+    }
+  }
 }
 
 Compilation compile(ir::Module& module, const CompileOptions& options) {
   const Target target = choose_target(module, options);
+  mathlib::supply_missing_operations(module);
   if (options.optimization > 0) opt::optimize(module, target);
   if (options.output == OutputKind::llvm) return {.output = llvm::write_text(module)};
   if (target.has(Feature::portable) != (options.output == OutputKind::spirv)) {

@@ -16,6 +16,7 @@
 #include "driver/pipeline.h"
 #include "driver/run_argument.h"
 #include "driver/spirv_input.h"
+#include "mathlib/mathlib.h"
 #include "support/error.h"
 #include "support/files.h"
 
@@ -77,6 +78,7 @@ std::unique_ptr<device::Device> open_device(const RunOptions& options) {
   if (options.device == "sim") return device::make_sim_device(load_code_object(options));
   if (options.device != "interp") fail({}, "no device '{}' is built in", options.device);
   ir::Module module = read_module(*options.module, options.compile);
+  mathlib::supply_intrinsics(module);
   const unsigned wave_size = choose_target(module, options.compile).wave_size();
   return device::make_interp_device(std::move(module), wave_size);
 }

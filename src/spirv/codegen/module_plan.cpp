@@ -57,9 +57,14 @@ void ModulePlan::scan_function(GlobalId id) {
   const ir::Function& function = *module_.globals[id].function;
   const ir::Body& body = function.body;
   Node& node = nodes_[id];
+  Table<Value, uint8_t> is_used(body.value_count());
+  for (Value v{0}; v.id < body.value_count(); ++v.id) {
+    if (!body.block_of(v) && !body.is_constant(v)) continue;
+    for (const Value operand : body.operands(v)) is_used[operand] = 1;
+  }
   for (Value v{0}; v.id < body.value_count(); ++v.id) {
     const Op op = body.op(v);
-    if (op == Op::global_address && !module_.globals[body.global(v)].function) {
+    if (op == Op::global_address && is_used[v] != 0 && !module_.globals[body.global(v)].function) {
       const ir::Global& variable = module_.globals[body.global(v)];
       reach(body.global(v));
       if (variable.space != AddressSpace::local) continue;

@@ -26,6 +26,21 @@ bool is_nonzero_constant(Term x) {
   return x.is_constant() && (x.imm() & (FloatFormat::of(x.type()).sign() - 1)) != 0;
 }
 
+// Lavapipe takes x * 0 for 0 and x + 0 for x, even when it is told to keep NaNs and signed zeros.
+Term with_zero(Op op, Term a, Term b) {
+  const auto is_zero = [](Term x) { return x.is_constant() && !is_nonzero_constant(x); };
+  if (is_zero(a) && op != Op::fsub) std::swap(a, b);
+  if (!is_zero(b) || a.folder->fast_math().has_all({ir::Flag::nsz, ir::Flag::nnan})) return {};
+  if (op != Op::fmul)
+    return (b.imm() == 0) == (op == Op::fadd)
+               ? select(compare(Predicate::f_oeq, a, 0.0), a.like(0.0), a)
+               : a;
+  const FloatFormat format = FloatFormat::of(a.type());
+  const Term zero = ((a.as(format.bits) & format.sign()) ^ b.as(format.bits)).as(a.type());
+  return select(compare(Predicate::f_olt, legalize::fabs(a), kInfinity), zero,
+                a.like(std::nan("")));
+}
+
 // The device may give either of two zeros, where the negative one is the lesser.
 Term extremum(Op op, Term a, Term b) {
   const Term result = native(op, {a, b});
@@ -149,6 +164,9 @@ Term rewrite_for_vulkan(legalize::Folder& folder, Op op, ir::Type type,
   const Term b = operands[operands.size() > 1 ? 1 : 0];
   const Term c = operands.back();
   switch (op) {
+    case Op::fadd:
+    case Op::fsub:
+    case Op::fmul: return with_zero(op, a, b);
     case Op::pack16: return (a & 0xffff) | b << 16;
     case Op::fshr: return funnel_right(a, b, c);
     case Op::alignbyte: return funnel_right(a, b, c << 3);
