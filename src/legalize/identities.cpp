@@ -120,6 +120,28 @@ Term simplify_blend(Op op, Term a, Term b) {
   return {};
 }
 
+// The parts of a dword that was taken apart and put together again: (x & m) | (x & n)
+Term join_masked(Term a, Term b) {
+  if (!b.is_with_constant(Op::bit_and)) return {};
+  const auto is_other_part = [&](Term x) {
+    return x.is_with_constant(Op::bit_and) && x.operand(0).same(b.operand(0));
+  };
+  const auto both = [&](Term x) { return b.operand(0) & (x.operand(1) | b.operand(1)); };
+  if (is_other_part(a)) return both(a);
+  return a.op() == Op::bit_or && is_other_part(a.operand(1)) ? a.operand(0) | both(a.operand(1))
+                                                             : Term{};
+}
+
+// (x | y) & mask, where the mask hides all of one side, or only bits that x has masked already
+Term mask_union(Term x, Term y, Term mask) {
+  const auto hidden = static_cast<uint32_t>(~mask.imm());
+  if ((x.known().possible & ~hidden) == 0 && y.op() != Op::bit_or) return y & mask;
+  if ((y.known().possible & ~hidden) == 0 && x.op() != Op::bit_or) return x & mask;
+  const bool narrows_x = (y.known().possible & hidden) == 0 && x.is_with_constant(Op::bit_and) &&
+                         x.operand(0).op() != Op::bit_or;
+  return narrows_x ? (x & mask) | y : Term{};
+}
+
 Term simplify_logic(Op op, Term a, Term b) {
   if (a.type() == kI64) return join(apply(op, a.low(), b.low()), apply(op, a.high(), b.high()));
   if (a.same(b)) return op == Op::bit_xor ? a.like(0) : a;
@@ -127,6 +149,7 @@ Term simplify_logic(Op op, Term a, Term b) {
     if (const Term blended = simplify_blend(op, a, b)) return blended;
     if (const Term blended = simplify_blend(op, b, a)) return blended;
   }
+  if (const Term joined = op == Op::bit_or ? join_masked(a, b) : Term{}) return joined;
   if (!b.is_constant()) return {};
   if (b.is(0)) return op == Op::bit_and ? b : a;
   if (is_all_ones(b) && op != Op::bit_xor) return op == Op::bit_and ? a : b;
@@ -138,6 +161,7 @@ Term simplify_logic(Op op, Term a, Term b) {
     const uint32_t possible = a.known().possible;
     if ((possible & b.imm()) == 0) return a.like(0);
     if ((possible & ~b.imm()) == 0) return a;
+    if (a.op() == Op::bit_or) return mask_union(a.operand(0), a.operand(1), b);
     if (a.op() == Op::pack16 && b.imm() <= 0xffff) return a.operand(0) & b;
     if (a.op() == Op::sbfe && a.operand(1).is(0) && a.operand(2).is_constant() &&
         b.imm() <= low_bits(a.operand(2).imm() & 31)) {
@@ -186,6 +210,13 @@ Term simplify_shift(Op op, Term a, Term b) {
   }
   if (width == 64) return simplify_shift64(op, a, amount);
   if (op == Op::lshr && a.known().fits_unsigned(amount)) return a.like(0);
+  if (op == Op::shl) {
+    // Bits that go back to where they came from.
+    const bool is_masked = a.is_with_constant(Op::bit_and);
+    const Term moved = is_masked ? a.operand(0) : a;
+    if (moved.op() == Op::lshr && moved.operand(1).same(b))
+      return moved.operand(0) & (is_masked ? a.operand(1).imm() : ~uint64_t{0}) << amount;
+  }
   if (op == Op::ashr && a.known().fits_signed(1)) return a;
   if (const Term flag = spread_flag(a))
     return select(flag, apply(op, a.operand(1), b), a.operand(2));

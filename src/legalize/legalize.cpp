@@ -11,6 +11,24 @@ using ir::Op;
 using ir::Type;
 using ir::Value;
 
+namespace {
+
+using Widen = Term (*)(Term);
+
+// If all are i32 values that are extended in one way, leaves those values and returns that way.
+Widen narrow(Terms& numbers) {
+  for (const auto& [source, widen] :
+       {std::pair<Widen, Widen>{zext_source, zext64}, {sext_source, sext64}}) {
+    if (!std::ranges::all_of(numbers, [&](Term x) { return static_cast<bool>(source(x)); }))
+      continue;
+    std::ranges::transform(numbers, numbers.begin(), source);
+    return widen;
+  }
+  return nullptr;
+}
+
+}  // namespace
+
 void legalize(const ir::Module& module, const ir::Function& function, const ir::Cfg& cfg,
               const Target& target, const Placement& placement, LegalFunction& result,
               Rewrite rewrite) {
@@ -191,6 +209,7 @@ void Legalizer::lower_phis(BlockId block) {
   std::vector<Value> values;
   Terms incoming;
   Terms phis;
+  std::vector<std::pair<Value, Widen>> narrowed;
   for_each_phi(source_, block, [&](Value phi) {
     const Type type = source_.type(phi);
     check_type(type);
@@ -218,6 +237,9 @@ void Legalizer::lower_phis(BlockId block) {
     incoming.clear();
     collect_incoming(phi, incoming);
     builder.move_to_end(block);
+    if (type == ir::kI64) {
+      if (const auto widen = narrow(incoming)) narrowed.emplace_back(phi, widen);
+    }
     const size_t count = incoming.size() / sources.size();
     for (size_t piece = 0; piece < count; ++piece) {
       values.clear();
@@ -231,6 +253,7 @@ void Legalizer::lower_phis(BlockId block) {
     }
     mapped_[phi] = keep(phis);
   });
+  for (const auto& [phi, widen] : narrowed) mapped_[phi] = keep(std::array{widen(mapped_[phi][0])});
   for_each_phi(source_, block, [&](Value phi) {
     if (!PieceLayout::has_paired_lanes(source_.type(phi))) return;
     phis.clear();

@@ -121,11 +121,25 @@ bool AllocaCells::add_range(const Place& place, Value transfer) {
   return true;
 }
 
+// A number that is also copied byte by byte should not travel through phis as bytes.
+void AllocaCells::keep_dwords_whole() {
+  Cut wide{kNone, 0};
+  std::erase_if(cuts_, [&](const Cut& cut) {
+    if (cut.offset % 4 != 0)
+      return cut.alloca == wide.alloca && cut.offset < wide.offset + wide.size;
+    const bool reaches_further =
+        cut.alloca != wide.alloca || cut.offset + cut.size > wide.offset + wide.size;
+    if (cut.size != 0 && reaches_further && layout_.scalar_bits(cut.type) % 32 == 0) wide = cut;
+    return false;
+  });
+}
+
 // A cell has the type of an access that covers just it, if there is one.
 void AllocaCells::make_cells() {
   std::erase_if(cuts_, [&](const Cut& cut) { return allocas_[cut.alloca].escapes; });
   std::ranges::stable_sort(cuts_, {},
                            [](const Cut& cut) { return uint64_t{cut.alloca} << 32 | cut.offset; });
+  keep_dwords_whole();
   cells_.clear();
   for (size_t first = 0, next = 0; first < cuts_.size(); first = next) {
     const Cut& cut = cuts_[first];
@@ -159,6 +173,9 @@ void AllocaCells::carry_cuts_across_copies() {
     for (const auto& [from, to] : {std::pair{sides[0], sides[1]}, {sides[1], sides[0]}}) {
       for (const Cell& cell :
            cells_in(from->alloca, from->offset, body_.imm(body_.operand(copy, 2)))) {
+        if (cell.start < static_cast<uint32_t>(from->offset) ||
+            cell.end > from->offset + body_.imm(body_.operand(copy, 2)))
+          continue;
         const auto start = static_cast<uint32_t>(cell.start - from->offset + to->offset);
         const uint32_t size = cell.end - cell.start;
         const bool is_untyped = cell.type.is_integer() && !cell.type.is_vector();

@@ -1,5 +1,5 @@
 // Finds the allocas whose every access is known, and cuts each into cells at the edges of those
-// accesses, so that an access covers whole cells.
+// accesses, so that an access covers whole cells unless it is to a part of a dword.
 #pragma once
 
 #include "ir/cfg.h"
@@ -64,6 +64,7 @@ class AllocaCells {
   bool derive(ir::Value v, Place place);
   bool add_access(const Place& place, ir::Type type);
   bool add_range(const Place& place, ir::Value transfer);
+  void keep_dwords_whole();
   void make_cells();
   void carry_cuts_across_copies();
 

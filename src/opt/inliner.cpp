@@ -17,6 +17,7 @@ using ir::Value;
 // In instructions. A call is dear on a GPU, and one that is given an alloca keeps it in memory.
 constexpr uint32_t kTinyCallee = 40;
 constexpr uint32_t kSmallCallee = 500;
+constexpr uint32_t kSmallCalleeOfConstant = 1200;
 constexpr uint32_t kSmallCalleeOfAlloca = 3000;
 // Only callees without a limit of their own can grow a function exponentially; this ends that.
 constexpr uint32_t kLargestCaller = 1 << 20;
@@ -147,7 +148,7 @@ void Inliner::finish(GlobalId id) {
   }
 }
 
-bool Inliner::is_worth_inlining(const ir::Body& caller, Value call) const {
+bool Inliner::is_worth_inlining(const ir::Body& caller, Value call, bool in_kernel) const {
   if (caller.op(caller.operand(call, 0)) != Op::global_address) return false;
   const GlobalId id = caller.global(caller.operand(call, 0));
   const Summary& callee = summaries_[id];
@@ -166,7 +167,11 @@ bool Inliner::is_worth_inlining(const ir::Body& caller, Value call) const {
   if (signature.convention == ir::CallingConvention::fast) return callee.size <= kTinyCallee;
   const bool takes_alloca = std::ranges::any_of(
       caller.operands(call), [&](Value x) { return points_into_alloca(caller, x); });
-  return callee.size <= (takes_alloca ? kSmallCalleeOfAlloca : kSmallCallee);
+  const bool takes_constant = std::ranges::any_of(
+      caller.operands(call).subspan(1), [&](Value x) { return caller.op(x) == Op::constant; });
+  return callee.size <= (takes_alloca                  ? kSmallCalleeOfAlloca
+                         : takes_constant && in_kernel ? kSmallCalleeOfConstant
+                                                       : kSmallCallee);
 }
 
 bool Inliner::inline_calls(GlobalId caller) {
@@ -175,12 +180,16 @@ bool Inliner::inline_calls(GlobalId caller) {
   bool changed = false;
   // Later calls go first, so that splitting a block moves each instruction once.
   for (Value v{body.value_count()}; v.id-- > 0;) {
-    if (body.op(v) != Op::call || !body.block_of(v) || !is_worth_inlining(body, v)) continue;
+    if (body.op(v) != Op::call || !body.block_of(v) ||
+        !is_worth_inlining(body, v, module_.globals[caller].function->is_kernel()))
+      continue;
     inline_call(body, v, module_.globals[body.global(body.operand(v, 0))].function->body);
     changed = true;
   }
-  if (changed) body.resolve_replacements();
-  return changed;
+  if (!changed) return false;
+  body.resolve_replacements();
+  count_uses(caller);
+  return true;
 }
 
 }  // namespace wk::opt

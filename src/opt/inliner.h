@@ -28,7 +28,7 @@ class Inliner {
   };
 
   void count_uses(ir::GlobalId function);
-  bool is_worth_inlining(const ir::Body& caller, ir::Value call) const;
+  bool is_worth_inlining(const ir::Body& caller, ir::Value call, bool in_kernel) const;
 
   ir::Module& module_;
   Table<ir::GlobalId, Summary> summaries_;

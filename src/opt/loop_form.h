@@ -5,6 +5,7 @@
 
 #include "analysis/loops.h"
 #include "ir/module.h"
+#include "target/target.h"
 
 namespace wk::opt {
 
@@ -28,5 +29,11 @@ bool rotate_loops(const ir::Module& module, ir::Function& function, const LoopFo
 // Moves loads out of the loops that cannot change what they read. A location that each trip
 // writes is kept in a new alloca while its loop runs.
 bool hoist_accesses(const ir::Module& module, ir::Function& function, const LoopForm& form);
+
+// In innermost loops, an address that moves by the same distance in each trip becomes a pointer
+// that is stepped along, where that takes fewer instructions. Counters are stepped last, so that
+// each needs one register. Keeps the graph.
+void step_pointers(const ir::Module& module, ir::Function& function, const LoopForm& form,
+                   const Target& target);
 
 }  // namespace wk::opt

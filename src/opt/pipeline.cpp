@@ -10,6 +10,8 @@ namespace {
 
 // Each level of a loop nest, or of pointers that are kept in allocas, takes a round.
 constexpr int kMaxRounds = 12;
+// A call that came in with a callee may now be given an alloca, or a constant.
+constexpr int kMaxInliningRounds = 3;
 
 template <bool (*run)(const ir::Module&, ir::Function&, const LoopForm&)>
 bool on_loops(const ir::Module& module, ir::Function& function) {
@@ -35,7 +37,19 @@ constexpr Pass kPasses[] = {
     {"reduce-strength", reduce_strength},
     {"dce", remove_dead_code},
 };
-constexpr std::string_view kVectorizer = "load-store-vectorizer";
+struct TargetPass {
+  std::string_view name;
+  void (*run)(const ir::Module&, ir::Function&, const Target&);
+};
+
+constexpr TargetPass kTargetPasses[] = {
+    {"load-store-vectorizer", vectorize_memory},
+    {"step-pointers",
+     [](const ir::Module& module, ir::Function& function, const Target& target) {
+       if (const std::optional<LoopForm> form = LoopForm::of(function.body))
+         step_pointers(module, function, *form, target);
+     }},
+};
 
 void tidy(const ir::Module& module, ir::Function& function) {
   simplify(module, function);
@@ -55,7 +69,7 @@ void reduce(const ir::Module& module, ir::Function& function) {
   }
 }
 
-void optimize_loops(const ir::Module& module, ir::Function& function) {
+std::optional<LoopForm> optimize_loops(const ir::Module& module, ir::Function& function) {
   std::optional<LoopForm> form = LoopForm::of(function.body);
   for (const auto pass : {rotate_loops, hoist_accesses}) {
     if (!form || !pass(module, function, *form)) continue;
@@ -64,6 +78,7 @@ void optimize_loops(const ir::Module& module, ir::Function& function) {
     tidy(module, function);
     form = LoopForm::of(function.body);
   }
+  return form;
 }
 
 // What would be in the way if the function were inlined afterwards.
@@ -72,8 +87,9 @@ void finish(const ir::Module& module, ir::Function& function, const Target& targ
     simplify(module, function);
     remove_dead_code(module, function);
   }
-  optimize_loops(module, function);
+  const std::optional<LoopForm> form = optimize_loops(module, function);
   vectorize_memory(module, function, target);
+  if (form) step_pointers(module, function, *form, target);
   reduce_strength(module, function);
 }
 
@@ -84,8 +100,11 @@ void optimize(ir::Module& module, const Target& target) {
   for (const ir::GlobalId id : inliner.order()) {
     ir::Function& function = *module.globals[id].function;
     if (promote_allocas(module, function)) remove_dead_code(module, function);
-    inliner.inline_calls(id);
+    const bool has_inlined = inliner.inline_calls(id);
     reduce(module, function);
+    for (int round = 1; round < kMaxInliningRounds && has_inlined && inliner.inline_calls(id);
+         ++round)
+      reduce(module, function);
     inliner.finish(id);
   }
   for (const ir::GlobalId id : inliner.order()) {
@@ -100,10 +119,12 @@ void run_pass(std::string_view name, ir::Module& module, const Target& target) {
     }
   };
   if (name == "default") return optimize(module, target);
-  if (name == kVectorizer)
-    return for_each_function(
-        [&](ir::Function& function) { vectorize_memory(module, function, target); });
-  std::string names = fmt::format("default, {}", kVectorizer);
+  std::string names = "default";
+  for (const TargetPass& pass : kTargetPasses) {
+    if (pass.name == name)
+      return for_each_function([&](ir::Function& function) { pass.run(module, function, target); });
+    names += fmt::format(", {}", pass.name);
+  }
   for (const Pass& pass : kPasses) {
     if (pass.name == name)
       return for_each_function([&](ir::Function& function) { pass.run(module, function); });

@@ -66,7 +66,8 @@ class Promoter {
                          (op == Op::store && body_.type(body_.operand(v, 1)).is_aggregate());
       cells_.for_each_offset(*place, size, [&](uint64_t offset) {
         for (const Cell& cell : cells_.cells_in(place->alloca, offset, size)) {
-          if (reads) variables_.note_read(variable(cell), block);
+          if (reads || cell.start < offset || cell.end > offset + size)
+            variables_.note_read(variable(cell), block);
           if (writes) variables_.note_write(variable(cell), block);
         }
       });
@@ -123,7 +124,7 @@ class Promoter {
         members.push_back(convert(variables_.read(variable(cell)), type.element()));
       return builder_.emit(Op::build, type, members);
     }
-    // Only the far side of a copy can start inside a cell.
+
     const unsigned width = 8 * (cells.back().end - cells[0].start);
     Value all = body_.zero(Type::integer(width));
     for (const Cell& cell : cells) {
@@ -134,6 +135,22 @@ class Promoter {
                           {all, shift(Op::shl, part, cell.start - cells[0].start)});
     }
     return from_integer(shift(Op::lshr, all, offset - cells[0].start), type);
+  }
+
+  // The cell's bits, with the low ones of `x` in the bytes from `start` to `end`.
+  Value inserted(const Cell& cell, Value x, uint64_t start, uint64_t end) {
+    const Value old = to_integer(variables_.read(variable(cell)));
+    const Type type = body_.type(old);
+    const auto placed = [&](Value bits) {
+      return shift(Op::shl, resize(resize(bits, 8 * (end - start)), type.width()),
+                   start - cell.start);
+    };
+    const Value ones = cast(Op::sext, body_.constant(ir::kI1, 1), type);
+    const Value cleared = builder_.emit(Op::bit_xor, type, {placed(ones), ones});
+    const Value kept =
+        builder_.emit(Op::bit_and, type, {builder_.emit(Op::freeze, type, {old}), cleared});
+    return builder_.emit(Op::bit_or, type,
+                         {kept, placed(builder_.emit(Op::freeze, body_.type(x), {x}))});
   }
 
   // Only where `condition` holds, if there is one.
@@ -147,12 +164,18 @@ class Promoter {
       return;
     }
     const std::span<const Cell> cells = cells_.cells_in(alloca, offset, layout_.store_size(type));
-    const bool by_lanes = cells.size() > 1 && are_lanes(cells, type);
-    if (cells.size() > 1 && !by_lanes) x = resize(to_integer(x), 8 * layout_.store_size(type));
+    const uint64_t end = offset + layout_.store_size(type);
+    const bool fills_cells = cells[0].start == offset && cells.back().end == end;
+    const bool by_lanes = cells.size() > 1 && fills_cells && are_lanes(cells, type);
+    if (!fills_cells || (cells.size() > 1 && !by_lanes))
+      x = resize(to_integer(x), 8 * (end - offset));
     for (const Cell& cell : cells) {
       Value part = by_lanes ? builder_.emit(Op::extractelement, type.element(),
                                             {x, body_.constant(kI32, &cell - cells.data())})
-                            : shift(Op::lshr, x, cell.start - offset);
+                            : shift(Op::lshr, x, std::max<uint64_t>(cell.start, offset) - offset);
+      if (cell.start < offset || cell.end > end)
+        part = inserted(cell, part, std::max<uint64_t>(cell.start, offset),
+                        std::min<uint64_t>(cell.end, end));
       part = convert(part, cell.type);
       if (condition)
         part = builder_.emit(Op::select, cell.type,
@@ -193,8 +216,16 @@ class Promoter {
   // Goes by the cells of a side that is promoted, and reads all before it writes any.
   void rewrite_transfer(Value v, const Place* to, const Place* from) {
     const Place& guide = to != nullptr ? *to : *from;
-    const std::span<const Cell> cells =
-        cells_.cells_in(guide.alloca, guide.offset, body_.imm(body_.operand(v, 2)));
+    const auto start = static_cast<uint32_t>(guide.offset);
+    const auto end = static_cast<uint32_t>(start + body_.imm(body_.operand(v, 2)));
+    std::vector<Cell> cells;
+    for (Cell cell : cells_.cells_in(guide.alloca, start, end - start)) {
+      if (cell.start < start || cell.end > end) {
+        cell = {std::max(cell.start, start), std::min(cell.end, end)};
+        cell.type = Type::integer(8 * (cell.end - cell.start));
+      }
+      if (cell.start < cell.end) cells.push_back(cell);
+    }
     const auto access_memory = [&](size_t side, uint64_t distance, Type type, Value stored) {
       const Value base = body_.operand(v, side);
       const Value steps = body_.constant(
@@ -225,7 +256,7 @@ class Promoter {
     }
     for (size_t i = 0; i < cells.size(); ++i) {
       if (to != nullptr) {
-        variables_.write(variable(cells[i]), parts[i]);
+        write(to->alloca, cells[i].start, parts[i]);
       } else {
         access_memory(0, cells[i].start - guide.offset, {}, parts[i]);
       }

@@ -56,7 +56,8 @@ class Scheduler {
         dependences_(function, liveness),
         pressures_(function.instructions.size()),
         growths_(function.instructions.size()),
-        live_in_pass_(function.temps.size()) {}
+        live_in_pass_(function.temps.size()),
+        feeds_phi_(function.temps.size()) {}
 
   void run(RegisterLimits& limits) {
     const auto room_for = [&](unsigned waves) {
@@ -92,6 +93,9 @@ class Scheduler {
     int peak = live.vgprs;
     for (uint32_t i = function_.blocks[block].end; i-- > function_.blocks[block].begin;) {
       const Instruction& instruction = function_.instructions[i];
+      if (instruction.op == Op::p_copy && is_temp(instruction.src[0]) &&
+          is_temp(instruction.dst[0]) && liveness_.is_redefined(instruction.dst[0].value))
+        feeds_phi_[instruction.src[0].value] = 1;
       const Pressure after = pressures_[i] = live;
       for_each_result(function_, instruction, each_temp([&](uint32_t temp) {
                         if (std::exchange(live_in_pass_[temp], 0) == pass_)
@@ -288,11 +292,33 @@ class Scheduler {
     });
   }
 
+  bool starts_phi(const Instruction& instruction) const {
+    return instruction.op == Op::p_copy && is_temp(instruction.src[0]) &&
+           liveness_.is_redefined(instruction.src[0].value);
+  }
+
+  // A phi's next value needs a copy if it is made while the last one is still wanted.
+  bool would_overlap_last_value(uint32_t index) const {
+    const Instruction& step = code_[index];
+    if (!is_temp(step.dst[0]) || feeds_phi_[step.dst[0].value] == 0) return false;
+    for (uint32_t i = first_; i < index; ++i) {
+      if (is_placed(i)) continue;
+      for (const Operand& source : code_[i].src) {
+        if (source.kind == step.dst[0].kind &&
+            (same_place(source, step.src[0]) || same_place(source, step.src[1])))
+          return true;
+      }
+    }
+    return false;
+  }
+
   void hide_latency() {
     loads_.clear();
-    scanned_ = 0;
     uint32_t next_hoist = 0;
-    for (first_ = 0; first_ < code_.size();) {
+    // A phi's variable is free for its next value once it has been read.
+    for (first_ = 0; first_ < code_.size() && starts_phi(code_[first_]); ++first_) place(first_);
+    scanned_ = first_;
+    while (first_ < code_.size()) {
       if (is_placed(first_)) {
         ++first_;
       } else if (first_ >= next_hoist || (!loads_.empty() && is_load(code_[first_]))) {
@@ -314,7 +340,9 @@ class Scheduler {
       if (is_placed(i)) continue;
       ++looked_at;
       // A copy is most likely free where it stands.
-      if (code_[i].op != Op::p_copy && can_issue_now(i) && reserve(code_[i].dst[0], i)) return i;
+      if (code_[i].op != Op::p_copy && can_issue_now(i) && !would_overlap_last_value(i) &&
+          reserve(code_[i].dst[0], i))
+        return i;
     }
     return first_;
   }
@@ -326,6 +354,7 @@ class Scheduler {
   std::vector<Pressure> pressures_;
   std::vector<int> growths_;
   std::vector<uint32_t> live_in_pass_;
+  std::vector<uint8_t> feeds_phi_;
   uint32_t pass_ = 0;
   Pressure limit_;
   std::vector<uint32_t> uses_left_;  // By temporary.

@@ -21,6 +21,7 @@ Webs::Webs(const MachineFunction& function, Intervals& intervals, const Target& 
   }
   tie_operands(function, target);
   coalesce_copies(function);
+  join_accumulators(function);
   for (uint32_t temp = 0; temp < webs_.size(); ++temp) {
     if (find(temp).web == temp &&
         (webs_[temp].size > 1 || intervals.lists[webs_[temp].first_list].first != kNoRange)) {
@@ -68,6 +69,17 @@ void Webs::coalesce_copies(const MachineFunction& function) {
       for (unsigned i = 0; i < copy.dst[0].dwords; ++i)
         try_to_join(copy.dst[0].value + i, copy.src[0].value + i);
     }
+  }
+}
+
+// A sum that stays in its register takes the short v_fmac, which can also be dual-issued.
+void Webs::join_accumulators(const MachineFunction& function) {
+  for (const Instruction& fma : function.instructions) {
+    if (fma.op != Op::v_fma_f32 || fma.src[2].kind != Operand::Kind::vgpr_temp ||
+        has_modifiers(fma))
+      continue;
+    if (webs_[find(fma.dst[0].value).web].size == 1 && webs_[find(fma.src[2].value).web].size == 1)
+      try_to_join(fma.dst[0].value, fma.src[2].value);
   }
 }
 

@@ -46,6 +46,7 @@ class Webs {
  private:
   void tie_operands(const MachineFunction& function, const Target& target);
   void coalesce_copies(const MachineFunction& function);
+  void join_accumulators(const MachineFunction& function);
   Place find(uint32_t temp);
   void try_to_join(uint32_t temp, uint32_t other);
 
