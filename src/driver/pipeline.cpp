@@ -6,7 +6,9 @@
 #include "driver/report.h"
 #include "driver/spirv_input.h"
 #include "ir/verify.h"
+#include "llvm/bitcode/reader.h"
 #include "llvm/reader.h"
+#include "support/diagnostic.h"
 #include "llvm/writer.h"
 #include "mathlib/mathlib.h"
 #include "opt/pipeline.h"
@@ -63,8 +65,8 @@ void refuse_other_formats(const Source& source) {
 ir::Module read_module(const Source& source, const CompileOptions& options) {
   if (is_spirv(source, options.format)) return import_spirv(read_spirv(source, options), options);
   if (!options.specializations.empty()) misuse("--spec is for SPIR-V input");
-  refuse_other_formats(source);
-  ir::Module module = llvm::read_text(source);
+  if (!is_llvm_bitcode(source.text())) refuse_other_formats(source);
+  ir::Module module = is_llvm_bitcode(source.text()) ? llvm::bitcode::read(source) : llvm::read_text(source);
   ir::verify(module);
   return module;
 }

@@ -18,23 +18,11 @@ Value AccessReader::next_operand() {
   return values_.typed_value();
 }
 
-// "agent", "agent-one-as", "one-as" or "".
 void AccessReader::read_scope() {
   in_.expect('(');
   const Location start = in_.location();
-  std::string_view name = in_.string();
+  set_scope(access_, in_.string(), start);
   in_.expect(')');
-  if (name.ends_with(kOneAddressSpace)) {
-    access_.flags.set(ir::AccessFlag::one_address_space);
-    name.remove_suffix(kOneAddressSpace.size());
-    if (name.ends_with('-')) name.remove_suffix(1);
-  }
-  if (name.empty()) return;
-  const Scope* scope = kScopes.find(name);
-  if (scope == nullptr) {
-    fail(start, "unknown scope; AMD GPUs have singlethread, wavefront, workgroup and agent");
-  }
-  access_.scope = *scope;
 }
 
 Ordering AccessReader::read_ordering() {
@@ -72,12 +60,7 @@ Value AccessReader::read_alloca() {
       count = values_.typed_value();
     }
   }
-  ir::Allocation allocation;
-  allocation.element_bytes = out_.layout().alloc_size(element);
-  allocation.align_log2 = std::countr_zero(alignment);
-  return out_.emit(Op::alloca, Type::pointer(space),
-                   {count ? count : out_.body().constant(ir::kI32, 1)},
-                   std::bit_cast<uint64_t>(allocation));
+  return out_.allocate(element, count ? count : out_.body().constant(ir::kI32, 1), alignment, space);
 }
 
 Value AccessReader::read_load() {
@@ -111,7 +94,6 @@ Value AccessReader::read_atomicrmw() {
   return out_.access(Op::atomicrmw, type, {pointer, operand}, access_);
 }
 
-// A strong exchange serves for a weak one, and it succeeded if it found what was expected.
 Value AccessReader::read_cmpxchg() {
   in_.accept("weak");
   accept_volatile();
@@ -122,8 +104,7 @@ Value AccessReader::read_cmpxchg() {
   read_scope_and_ordering();
   access_.failure_ordering = read_ordering();
   accept_alignment(type);
-  const Value old = out_.access(Op::cmpxchg, type, {pointer, expected, desired}, access_);
-  return out_.pair(old, out_.compare(ir::Predicate::eq, old, expected));
+  return out_.compare_exchange(pointer, expected, desired, access_);
 }
 
 void AccessReader::read_fence() {

@@ -159,7 +159,7 @@ void FunctionAttributes::read(Cursor& in) {
     Setting setting{.location = in.location()};
     std::string_view name;
     if (accept_group_sign(in)) {
-      groups_.push_back(in.number());
+      add_group(in.number());
     } else if (in.accept("align")) {
       alignment_ = read_alignment(in);
     } else if (in.peek() == '"') {
@@ -169,8 +169,12 @@ void FunctionAttributes::read(Cursor& in) {
       if (name.empty()) return;
       skip_argument(in);
     }
-    if (const Key* key = kKeys.find(name)) settings_[static_cast<size_t>(*key)] = setting;
+    set(name, setting.value, setting.location);
   }
+}
+
+void FunctionAttributes::set(std::string_view name, std::string_view value, Location location) {
+  if (const Key* key = kKeys.find(name)) settings_[static_cast<size_t>(*key)] = {value, location};
 }
 
 void FunctionAttributes::apply(const Groups& groups, ir::Function& function) const {
@@ -223,16 +227,11 @@ void read_parameter_attributes(Cursor& in, TypeReader& types, ir::Parameter& par
 }
 
 uint32_t read_alignment(Cursor& in) {
-  constexpr uint64_t kMaxAlignment = uint64_t{1} << 32;
   const bool is_bracketed = !in.accept('=') && in.accept('(');
   const Location start = in.location();
-  const uint64_t bytes = in.number();
-  if (!std::has_single_bit(bytes) || bytes > kMaxAlignment) {
-    fail(start, "an alignment is a power of two, up to 2^32");
-  }
+  const uint32_t bytes = checked_alignment(in.number(), start);
   if (is_bracketed) in.expect(')');
-  // LLVM's largest is how it says that a pointer is null, and half of that says as much.
-  return std::min(bytes, kMaxAlignment / 2);
+  return bytes;
 }
 
 ir::CallingConvention read_calling_convention(Cursor& in) {

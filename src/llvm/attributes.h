@@ -17,6 +17,8 @@ class FunctionAttributes {
 
   // Reads attributes for as long as there are any.
   void read(Cursor& in);
+  void set(std::string_view name, std::string_view value, Location location);
+  void add_group(uint64_t number) { groups_.push_back(number); }
   void apply(const Groups& groups, ir::Function& function) const;
   uint32_t alignment() const { return alignment_; }
 

@@ -19,14 +19,14 @@ Value CallReader::read(ir::Function& caller, const Emitter& out) {
   read_parameter_attributes(in_, types_, signature_.result);
   AddressSpace space = AddressSpace::flat;
   types_.accept_address_space(space);
-  signature_.result.type = in_.accept("token") ? TypeReader::kOpaque : types_.result_type();
+  signature_.result.type = in_.accept("token") ? kOpaqueType : types_.result_type();
   const size_t fixed_count = in_.peek() == '(' ? read_fixed_parameter_count() : kAllFixed;
   signature_.variadic = fixed_count != kAllFixed;
 
   std::optional<Name> name;
   if (in_.peek() == '@') name = in_.name();
-  if (name && GlobalNames::is_reserved(*name)) return read_intrinsic(*name, flags, caller, out);
-  if (signature_.result.type == TypeReader::kOpaque)
+  if (name && is_reserved(name->text)) return read_intrinsic(*name, flags, caller, out);
+  if (signature_.result.type == kOpaqueType)
     fail(out.location(), "tokens are not supported");
   if (!name && in_.accept("asm")) return read_inline_asm(out);
 
@@ -35,7 +35,7 @@ Value CallReader::read(ir::Function& caller, const Emitter& out) {
   read_arguments();
   skip_ending();
   if (signature_.parameters.size() > fixed_count) signature_.parameters.resize(fixed_count);
-  const uint32_t signature = intern_signature(name ? globals_[*name].last_signature : 0);
+  const uint32_t signature = intern_signature(module_, signature_, name ? globals_[*name].last_signature : 0);
   if (name) globals_[*name].last_signature = signature;
   const Value call = out.emit(Op::call, signature_.result.type, operands_, signature, flags);
   return signature_.result.type.is_void() ? Value{} : call;
@@ -56,14 +56,10 @@ size_t CallReader::read_fixed_parameter_count() {
   return kAllFixed;
 }
 
-// Nothing here can observe a float exception, and every operation rounds to nearest.
 void CallReader::read_constraint() {
   const Location start = in_.location();
   in_.expect('!');
-  const std::string_view rule = in_.string();
-  if (rule != "round.tonearest" && !rule.starts_with("fpexcept.")) {
-    fail(start, "only the rounding mode 'round.tonearest' is supported");
-  }
+  check_float_constraint(in_.string(), start);
 }
 
 void CallReader::read_arguments(bool is_constrained) {
@@ -93,16 +89,12 @@ Value CallReader::read_intrinsic(const Name& name, ir::Flags flags, ir::Function
                                  const Emitter& out) {
   const Intrinsic& intrinsic = globals_.intrinsic(name);
   const auto lower = [&] { return lower_intrinsic(out, intrinsic, signature_, operands_, flags); };
-  if (signature_.result.type == TypeReader::kOpaque && intrinsic.form != Intrinsic::Form::ignored) {
-    fail(out.location(), "this intrinsic does not give a token");
-  }
   Value result;
   if (intrinsic.form == Intrinsic::Form::read_register) {
     result = lower();
     in_.expect('(');
     in_.expect("metadata");
-    if (!result) fail(out.location(), "a register cannot be read as void");
-    metadata_.read_node(MetadataReader::Meaning::register_name, &caller, result);
+    metadata_.read_node({Annotation::Meaning::register_name, &caller, result});
     in_.expect(')');
   } else {
     if (intrinsic.form == Intrinsic::Form::ignored && in_.peek() == '(') {
@@ -130,12 +122,6 @@ Value CallReader::read_inline_asm(const Emitter& out) {
   const Type type = signature_.result.type;
   const Value call = out.emit(Op::inline_asm, type, operands_, module_.inline_asm.size() - 1);
   return type.is_void() ? Value{} : call;
-}
-
-uint32_t CallReader::intern_signature(uint32_t guess) {
-  if (guess < module_.signatures.size() && module_.signatures[guess] == signature_) return guess;
-  module_.signatures.push_back(signature_);
-  return module_.signatures.size() - 1;
 }
 
 }  // namespace wk::llvm

@@ -30,7 +30,6 @@ class CallReader {
   ir::Value read_intrinsic(const Name& name, ir::Flags flags, ir::Function& caller,
                            const Emitter& out);
   ir::Value read_inline_asm(const Emitter& out);
-  uint32_t intern_signature(uint32_t guess);
 
   Cursor& in_;
   ir::Module& module_;

@@ -9,8 +9,6 @@ using ir::Type;
 using ir::TypeKind;
 using ir::Value;
 
-// A longer array of numbers is kept as bytes.
-constexpr uint64_t kMaxBuiltArray = 16;
 constexpr unsigned kMaxAliasSteps = 16;
 
 bool is_number(Type type) { return !type.is_vector() && (type.is_integer() || type.is_float()); }
@@ -28,8 +26,7 @@ bool is_short_chain(const ir::Body& body, Value v) {
 }  // namespace
 
 void ValueReader::expect_type(Type actual, Type wanted, Location location) const {
-  if (actual == wanted) return;
-  fail(location, "this is {}, but {} is needed", layout_.name_of(actual), layout_.name_of(wanted));
+  if (actual != wanted) fail_wrong_type(layout_, actual, wanted, location);
 }
 
 void ValueReader::fail_constant(Type type) const {
@@ -39,7 +36,7 @@ void ValueReader::fail_constant(Type type) const {
 
 Value ValueReader::constant(Type type) {
   if (at_literal(in_)) return literal(type);
-  const NestingGuard guard(depth_, in_);
+  const NestingGuard guard(depth_, in_.location());
   switch (in_.peek()) {
     case '@': return global(in_.name(), type);
     case '<':
@@ -114,7 +111,7 @@ Value ValueReader::global(const Name& name, Type type) {
 
 // A constant expression may leave out its type here.
 Value ValueReader::alias_target() {
-  const NestingGuard guard(depth_, in_);
+  const NestingGuard guard(depth_, in_.location());
   const Location start = in_.location();
   const Opcode* opcode = accept_opcode(in_);
   const bool is_untyped = opcode != nullptr && opcode->is_operation();

@@ -141,23 +141,4 @@ class Cursor {
   Arena unescaped_;
 };
 
-// Counts a level of a recursive construct while it is being read, so that the stack stays small.
-class NestingGuard {
- public:
-  static constexpr unsigned kMaxDepth = 256;
-
-  NestingGuard(unsigned& depth, const Cursor& in) : depth_(depth) {
-    if (depth_ == kMaxDepth) {
-      fail(in.location(), "this is nested more deeply than the limit of {}", kMaxDepth);
-    }
-    ++depth_;
-  }
-  NestingGuard(const NestingGuard&) = delete;
-  NestingGuard& operator=(const NestingGuard&) = delete;
-  ~NestingGuard() { --depth_; }
-
- private:
-  unsigned& depth_;
-};
-
 }  // namespace wk::llvm

@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <optional>
 
+#include "llvm/keywords.h"
+
 namespace wk::llvm {
 namespace {
 
+using ir::Flag;
 using ir::Op;
 using ir::Type;
 using ir::Value;
@@ -22,6 +25,38 @@ std::optional<int64_t> known_index(const ir::Body& body, Value v) {
 }
 
 }  // namespace
+
+ir::Flags allowed_flags(Op op) {
+  constexpr ir::Flags kFastMath = *kFlagWords.find("fast");
+  switch (op) {
+    case Op::add:
+    case Op::sub:
+    case Op::mul:
+    case Op::shl:
+    case Op::trunc: return {Flag::nuw, Flag::nsw};
+    case Op::udiv:
+    case Op::sdiv:
+    case Op::lshr:
+    case Op::ashr: return Flag::exact;
+    case Op::bit_or: return Flag::disjoint;
+    case Op::zext:
+    case Op::uitofp: return Flag::nneg;
+    case Op::ptr_add: return {Flag::nuw, Flag::nsw, Flag::inbounds};
+    case Op::fadd:
+    case Op::fsub:
+    case Op::fmul:
+    case Op::fdiv:
+    case Op::frem:
+    case Op::fneg:
+    case Op::fcmp:
+    case Op::fptrunc:
+    case Op::fpext:
+    case Op::select:
+    case Op::phi:
+    case Op::call: return kFastMath;
+    default: return {};
+  }
+}
 
 Value Emitter::compare(ir::Predicate predicate, Value a, Value b, ir::Flags flags) const {
   const Op op = predicate <= ir::Predicate::f_true ? Op::fcmp : Op::icmp;
@@ -48,6 +83,44 @@ Value Emitter::pair(Value first, Value second) const {
 Value Emitter::extract(Value aggregate, uint64_t index) const {
   if (body_->op(aggregate) == Op::build) return body_->operand(aggregate, index);
   return emit(Op::extractvalue, layout_->member(body_->type(aggregate), index), {aggregate}, index);
+}
+
+uint64_t Emitter::checked_member(Type aggregate, uint64_t index, Location location) const {
+  if (!aggregate.is_aggregate() || index >= layout_->member_count(aggregate))
+    fail(location, "{} has no member {}", layout_->name_of(aggregate), index);
+  return index;
+}
+
+Value Emitter::cast(Op op, Type type, Value source, ir::Flags flags) const {
+  // Every cast between typed pointers is like this.
+  if (op == Op::bitcast && type == body_->type(source)) return source;
+  return emit(op, type, {source}, 0, flags);
+}
+
+Value Emitter::pick(Op op, ir::List<Value> operands, ir::Flags flags) const {
+  Type type = body_->type(operands[op == Op::select ? 1 : 0]);
+  if (op != Op::select && !type.is_vector()) {
+    fail(location_, "'{}' needs a vector, but this is {}", ir::name_of(op),
+         layout_->name_of(type));
+  }
+  if (op == Op::extractelement) type = type.element();
+  if (op == Op::shufflevector) type = body_->type(operands[2]).with_element(type.element());
+  return emit(op, type, operands, 0, flags);
+}
+
+Value Emitter::allocate(Type element, Value count, uint64_t alignment, AddressSpace space) const {
+  ir::Allocation allocation;
+  allocation.element_bytes = layout_->alloc_size(element);
+  allocation.align_log2 = std::countr_zero(alignment);
+  return emit(Op::alloca, Type::pointer(space), {count}, std::bit_cast<uint64_t>(allocation));
+}
+
+// A strong exchange serves for a weak one, and it succeeded if it found what was expected.
+Value Emitter::compare_exchange(Value pointer, Value expected, Value desired,
+                                ir::MemoryAccess access) const {
+  const Value old =
+      this->access(Op::cmpxchg, body_->type(expected), {pointer, expected, desired}, access);
+  return pair(old, compare(ir::Predicate::eq, old, expected));
 }
 
 AddressEmitter::AddressEmitter(const Emitter& out, Value base, Type source, ir::Flags flags)

@@ -5,6 +5,9 @@
 
 namespace wk::llvm {
 
+// The flags that `op` can have. A call can have those of any float operation.
+ir::Flags allowed_flags(ir::Op op);
+
 class Emitter {
  public:
   // Without a block it makes constant expressions.
@@ -38,6 +41,13 @@ class Emitter {
   ir::Value integer(ir::Type type, uint64_t bits) const;
   ir::Value pair(ir::Value first, ir::Value second) const;
   ir::Value extract(ir::Value aggregate, uint64_t index) const;
+  uint64_t checked_member(ir::Type aggregate, uint64_t index, Location location) const;
+  ir::Value cast(ir::Op op, ir::Type type, ir::Value source, ir::Flags flags = {}) const;
+  // A select, or an operation on a vector's elements.
+  ir::Value pick(ir::Op op, ir::List<ir::Value> operands, ir::Flags flags = {}) const;
+  ir::Value allocate(ir::Type element, ir::Value count, uint64_t alignment, AddressSpace space) const;
+  ir::Value compare_exchange(ir::Value pointer, ir::Value expected, ir::Value desired,
+                             ir::MemoryAccess access) const;
 
  private:
   ir::Layout* layout_;

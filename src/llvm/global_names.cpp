@@ -1,5 +1,7 @@
 #include "llvm/global_names.h"
 
+#include "llvm/rules.h"
+
 namespace wk::llvm {
 namespace {
 
@@ -18,9 +20,9 @@ GlobalNames::GlobalNames(const Cursor& in, ir::Module& module, std::span<const A
 ir::GlobalId GlobalNames::use(const Name& name, AddressSpace space) {
   Entry& entry = entries_[name];
   if (!entry.id) {
-    if (is_reserved(name)) fail(name.location, "'@{}' has no address", name.text);
+    if (is_reserved(name.text)) fail(name.location, "'@{}' has no address", name.text);
     entry.id = module_.globals.add({
-        .name = name.is_numbered() ? fmt::format("__unnamed_{}", name.number) : name.spelling(),
+        .name = name.is_numbered() ? unnamed_global(name.number) : name.spelling(),
         .location = name.location,
         .space = space,
     });
@@ -56,9 +58,7 @@ void GlobalNames::define_alias(const Name& name, Location target) {
 
 const Intrinsic& GlobalNames::intrinsic(const Name& name) {
   const Intrinsic*& known = entries_[name].intrinsic;
-  if (known == nullptr) known = find_intrinsic(name.text);
-  if (known == nullptr)
-    fail(name.location, "the intrinsic '{}' is unknown or not supported", name.text);
+  if (known == nullptr) known = &intrinsic_named(name.text, name.location);
   return *known;
 }
 

@@ -29,17 +29,6 @@ class GlobalNames {
   // `known_aliases` are from an earlier reading of the same text.
   GlobalNames(const Cursor& in, ir::Module& module, std::span<const Alias> known_aliases);
 
-  static bool is_reserved(const Name& name) {
-    return name.text.starts_with("llvm.") && !is_math_call(name.text);
-  }
-  // Whether the intrinsic stays a call, for the math library to replace.
-  static bool is_math_call(std::string_view name) {
-    name.remove_prefix(name.find('.') + 1);
-    name = name.substr(0, name.find('.'));
-    return name == "tan" || name == "asin" || name == "acos" || name == "atan" || name == "atan2" ||
-           name == "sinh" || name == "cosh" || name == "tanh";
-  }
-
   // The reference lasts until the next look-up.
   Entry& operator[](const Name& name) { return entries_[name]; }
   ir::GlobalId use(const Name& name, AddressSpace space);

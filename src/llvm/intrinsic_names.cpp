@@ -198,4 +198,10 @@ const Intrinsic* find_intrinsic(std::string_view name) {
                            : find_overloaded(kBufferOperations, operation);
 }
 
+const Intrinsic& intrinsic_named(std::string_view name, Location use) {
+  const Intrinsic* intrinsic = find_intrinsic(name);
+  if (intrinsic == nullptr) fail(use, "the intrinsic '{}' is unknown or not supported", name);
+  return *intrinsic;
+}
+
 }  // namespace wk::llvm

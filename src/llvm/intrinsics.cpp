@@ -1,6 +1,7 @@
 #include "llvm/intrinsics.h"
 
 #include "ir/buffers.h"
+#include "llvm/rules.h"
 
 namespace wk::llvm {
 namespace {
@@ -257,6 +258,10 @@ class Lowering {
 Value lower_intrinsic(const Emitter& out, const Intrinsic& intrinsic,
                       const ir::Signature& signature, std::span<const Value> arguments,
                       ir::Flags flags) {
+  if (signature.result.type == kOpaqueType && intrinsic.form != Form::ignored)
+    fail(out.location(), "this intrinsic does not give a token");
+  if (signature.result.type.is_void() && intrinsic.form == Form::read_register)
+    fail(out.location(), "a register cannot be read as void");
   const Value result = Lowering(out, intrinsic, signature, arguments, flags).lower();
   const Type type = result ? out.body().type(result) : ir::kVoid;
   if (type != signature.result.type) {

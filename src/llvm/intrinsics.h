@@ -49,6 +49,7 @@ struct Intrinsic {
 
 // `name` may end in the types that it is overloaded on. Null if it is not supported.
 const Intrinsic* find_intrinsic(std::string_view name);
+const Intrinsic& intrinsic_named(std::string_view name, Location use);  // The same, or it fails.
 
 // None if the result is void. What this does not need to check is left to the verifier.
 ir::Value lower_intrinsic(const Emitter& out, const Intrinsic& intrinsic,

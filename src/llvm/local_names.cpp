@@ -85,34 +85,11 @@ void LocalNames::finish() {
     fail(label.first_use.location, "no block has the label '%{}'", label.first_use.spelling());
   }
   if (!early_uses_.empty()) body_->resolve_replacements();
+  repeats_.start(labels_.size());
   for (const Value owner : block_lists_) {
-    if (body_->op(owner) == Op::phi) drop_repeated_predecessors(owner);
+    if (body_->op(owner) == Op::phi) repeats_.drop(*body_, owner);
     for (ir::BlockId& block : body_->blocks(owner)) block = labels_[block.id].block;
   }
-}
-
-// LLVM lists a predecessor once for each of its edges.
-void LocalNames::drop_repeated_predecessors(Value phi) {
-  const std::span<Value> values = body_->operands(phi);
-  const std::span<ir::BlockId> blocks = body_->blocks(phi);
-  // Such constants are made anew each time that they are written.
-  const auto is_composite = [this](Value v) {
-    return body_->is_constant(v) && (body_->op(v) == Op::data || !body_->operands(v).empty());
-  };
-  size_t kept = 0;
-  for (size_t i = 0; i < values.size(); ++i) {
-    Label& label = labels_[blocks[i].id];
-    if (std::exchange(label.last_phi, phi) != phi) {
-      label.last_incoming = values[kept] = values[i];
-      blocks[kept++] = blocks[i];
-    } else if (label.last_incoming != values[i] && !is_composite(values[i])) {
-      fail(body_->location(phi), "this phi has two different values for '%{}'",
-           label.first_use.spelling());
-    }
-  }
-  if (kept == values.size()) return;
-  body_->set_operands(phi, values.first(kept));
-  body_->set_blocks(phi, blocks.first(kept));
 }
 
 }  // namespace wk::llvm

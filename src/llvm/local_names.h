@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "ir/module.h"
 #include "llvm/name_table.h"
+#include "llvm/rules.h"
 
 namespace wk::llvm {
 
@@ -43,14 +43,11 @@ class LocalNames {
   struct Label {
     Name first_use;
     ir::BlockId block;
-    ir::Value last_phi;  // The last phi that listed it, and for which value.
-    ir::Value last_incoming;
   };
 
   ir::Value use_new_value(const Name& name, ir::Type type);
   void claim(const Name& name, const Entry& entry, ir::Type type);
   [[noreturn]] void fail_mismatch(const Name& name, ir::Type actual, ir::Type wanted) const;
-  void drop_repeated_predecessors(ir::Value phi);
 
   const ir::Layout& layout_;
   ir::Body* body_ = nullptr;
@@ -60,6 +57,7 @@ class LocalNames {
   std::vector<Name> early_uses_;
   std::vector<Label> labels_;
   std::vector<ir::Value> block_lists_;
+  RepeatedPredecessors repeats_;
 };
 
 }  // namespace wk::llvm

@@ -4,44 +4,10 @@
 namespace wk::llvm {
 namespace {
 
-using ir::Flag;
 using ir::Flags;
 using ir::Op;
 using ir::Type;
 using ir::Value;
-
-constexpr Flags kFastMath = *kFlagWords.find("fast");
-
-Flags allowed_flags(Op op) {
-  switch (op) {
-    case Op::add:
-    case Op::sub:
-    case Op::mul:
-    case Op::shl:
-    case Op::trunc: return {Flag::nuw, Flag::nsw};
-    case Op::udiv:
-    case Op::sdiv:
-    case Op::lshr:
-    case Op::ashr: return Flag::exact;
-    case Op::bit_or: return Flag::disjoint;
-    case Op::zext:
-    case Op::uitofp: return Flag::nneg;
-    case Op::ptr_add: return {Flag::nuw, Flag::nsw, Flag::inbounds};
-    case Op::fadd:
-    case Op::fsub:
-    case Op::fmul:
-    case Op::fdiv:
-    case Op::frem:
-    case Op::fneg:
-    case Op::fcmp:
-    case Op::fptrunc:
-    case Op::fpext:
-    case Op::select:
-    case Op::phi:
-    case Op::call: return kFastMath;
-    default: return {};
-  }
-}
 
 }  // namespace
 
@@ -78,7 +44,11 @@ Value ValueReader::operation(const Opcode& opcode, const Emitter& out) {
 
   using enum Opcode::Syntax;
   switch (opcode.syntax) {
-    case cast: return read_cast(op, own_flags, out);
+    case cast: {
+      const Value source = typed_value();
+      in_.expect("to");
+      return out.cast(op, types_.value_type(), source, own_flags);
+    }
     case typed_operands: return read_typed_operands(op, own_flags, out);
     case address: return read_address(own_flags, out);
     default: break;
@@ -98,15 +68,6 @@ Value ValueReader::operation(const Opcode& opcode, const Emitter& out) {
   return out.emit(op, type, {first, second}, 0, own_flags);
 }
 
-Value ValueReader::read_cast(Op op, Flags flags, const Emitter& out) {
-  const Value source = typed_value();
-  in_.expect("to");
-  const Type type = types_.value_type();
-  // Every cast between typed pointers is like this.
-  if (op == Op::bitcast && type == body_->type(source)) return source;
-  return out.emit(op, type, {source}, 0, flags);
-}
-
 Value ValueReader::read_typed_operands(Op op, Flags flags, const Emitter& out) {
   std::array<Value, 3> operands;
   const size_t count = op == Op::extractelement ? 2 : 3;
@@ -114,14 +75,7 @@ Value ValueReader::read_typed_operands(Op op, Flags flags, const Emitter& out) {
     if (i > 0) in_.expect(',');
     operands[i] = typed_value();
   }
-  Type type = body_->type(operands[op == Op::select ? 1 : 0]);
-  if (op != Op::select && !type.is_vector()) {
-    fail(out.location(), "'{}' needs a vector, but this is {}", ir::name_of(op),
-         layout_.name_of(type));
-  }
-  if (op == Op::extractelement) type = type.element();
-  if (op == Op::shufflevector) type = body_->type(operands[2]).with_element(type.element());
-  return out.emit(op, type, std::span(operands).first(count), 0, flags);
+  return out.pick(op, std::span(operands).first(count), flags);
 }
 
 Value ValueReader::read_address(Flags flags, const Emitter& out) {
@@ -136,19 +90,15 @@ Value ValueReader::read_address(Flags flags, const Emitter& out) {
   return address.finish();
 }
 
-uint64_t ValueReader::member_index(Type aggregate) {
+uint64_t ValueReader::member_index(Type aggregate, const Emitter& out) {
   const Location start = in_.location();
-  const uint64_t index = in_.number();
-  if (!aggregate.is_aggregate() || index >= layout_.member_count(aggregate)) {
-    fail(start, "{} has no member {}", layout_.name_of(aggregate), index);
-  }
-  return index;
+  return out.checked_member(aggregate, in_.number(), start);
 }
 
 Value ValueReader::extract_member(const Emitter& out) {
   Value part = typed_value();
   in_.expect(',');
-  do part = out.extract(part, member_index(body_->type(part)));
+  do part = out.extract(part, member_index(body_->type(part), out));
   while (accept_operand_comma());
   return part;
 }
@@ -156,7 +106,7 @@ Value ValueReader::extract_member(const Emitter& out) {
 // At the first index. The type's own nesting bounds the recursion.
 Value ValueReader::insert_member(Value aggregate, Value member, const Emitter& out) {
   const Type type = body_->type(aggregate);
-  const uint64_t index = member_index(type);
+  const uint64_t index = member_index(type, out);
   if (accept_operand_comma()) member = insert_member(out.extract(aggregate, index), member, out);
   return out.emit(Op::insertvalue, type, {aggregate, member}, index);
 }

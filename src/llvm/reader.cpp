@@ -168,14 +168,12 @@ class ModuleReader {
     const bool externally_initialized = in_.accept("externally_initialized");
     const bool is_constant = in_.accept("constant");
     if (!is_constant && !in_.accept("global")) in_.fail_expecting("'global' or 'constant'");
-    Type type = prefix.is_declaration ? types_.any_type() : types_.value_type();
-    if (type.kind() == ir::TypeKind::void_type) type = module_.layout.array(ir::kI8, 0);
-    const bool is_reserved = GlobalNames::is_reserved(name);
-    if (!is_reserved) define(name, space, prefix);
+    const Type type = prefix.is_declaration ? declared_type(module_.layout, types_.any_type()) : types_.value_type();
+    if (!is_reserved(name.text)) define(name, space, prefix);
     const Value initializer = prefix.is_declaration ? Value{} : values_.constant(type);
     std::string comdat;
     const uint32_t alignment = read_variable_clauses(name, comdat);
-    if (is_reserved) return apply_reserved_variable(name, initializer);
+    if (is_reserved(name.text)) return apply_reserved_variable(module_, name.text, initializer, name.location);
 
     ir::Global& global = module_.globals[globals_.use(name, space)];
     global.type = type;
@@ -205,22 +203,6 @@ class ModuleReader {
     return alignment;
   }
 
-  // Such variables speak to the compiler, and take no memory.
-  void apply_reserved_variable(const Name& name, Value initializer) {
-    const ir::Body& constants = module_.constants;
-    if (!initializer) return;
-    const std::span<const Value> items = constants.operands(initializer);
-    if ((name.text == "llvm.global_ctors" || name.text == "llvm.global_dtors") && !items.empty()) {
-      fail(name.location, "global constructors and destructors are not supported");
-    }
-    if (name.text != "llvm.used" && name.text != "llvm.compiler.used") return;
-    for (Value item : items) {
-      while (!constants.operands(item).empty()) item = constants.operand(item, 0);
-      if (constants.op(item) == ir::Op::global_address)
-        module_.globals[constants.global(item)].is_used = true;
-    }
-  }
-
   void read_function(bool has_body) {
     while (!has_body && in_.peek() == '!') metadata_.read_attachment(nullptr);
     const Prefix prefix = read_prefix();
@@ -232,8 +214,8 @@ class ModuleReader {
     function.signature.result.type = types_.any_type();
     if (in_.peek() != '@') in_.fail_expecting("the function's name");
     const Name name = in_.name();
-    if (GlobalNames::is_reserved(name)) return skip_intrinsic_declaration(name, has_body);
-    if (function.signature.result.type == TypeReader::kOpaque) {
+    if (is_reserved(name.text)) return skip_intrinsic_declaration(name, has_body);
+    if (function.signature.result.type == kOpaqueType) {
       fail(result_start, "a function cannot return this type");
     }
 

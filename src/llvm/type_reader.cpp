@@ -14,22 +14,11 @@ constexpr auto kRareTypes = make_word_map<Type>({
     {"x86_fp80", Type::scalar(ir::TypeKind::x86_fp80)},
     {"fp128", Type::scalar(ir::TypeKind::fp128)},
     {"void", ir::kVoid},
-    {"opaque", TypeReader::kOpaque},
-    {"label", TypeReader::kOpaque},
-    {"metadata", TypeReader::kOpaque},
-    {"token", TypeReader::kOpaque},
+    {"opaque", kOpaqueType},
+    {"label", kOpaqueType},
+    {"metadata", kOpaqueType},
+    {"token", kOpaqueType},
 });
-
-// The layout does not know where a type is written.
-template <class Make>
-Type located(Location location, const Make& make) {
-  try {
-    return make();
-  } catch (Error& error) {
-    error.location = location;
-    throw;
-  }
-}
 
 }  // namespace
 
@@ -58,16 +47,14 @@ Type TypeReader::any_type() {
 Type TypeReader::result_type() {
   const Location start = in_.location();
   const Type type = any_type();
-  if (type == kOpaque) {
-    fail(start, "values of this type are not supported: it is opaque, recursive or not data");
-  }
+  if (type == kOpaqueType) fail_without_values(type, start);
   return type;
 }
 
 Type TypeReader::value_type() {
   const Location start = in_.location();
   const Type type = result_type();
-  if (type.is_void()) fail(start, "only a function's result can be void");
+  if (type.is_void()) fail_without_values(type, start);
   return type;
 }
 
@@ -95,11 +82,7 @@ bool TypeReader::accept_address_space(AddressSpace& space) {
             : role == "G" ? AddressSpace::global
                           : AddressSpace::flat;
   } else {
-    const uint64_t number = in_.number();
-    if (number > Type::kMaxAddressSpace) {
-      fail(start, "address spaces above {} are not supported", Type::kMaxAddressSpace);
-    }
-    space = static_cast<AddressSpace>(number);
+    space = address_space(in_.number(), start);
   }
   in_.expect(')');
   return true;
@@ -113,51 +96,41 @@ Type TypeReader::base_type() {
     accept_address_space(space);
     return Type::pointer(space);
   }
-  if (in_.peek() == 'i' && is_digit(in_.peek(1))) return integer_type();
+  if (in_.peek() == 'i' && is_digit(in_.peek(1))) return read_integer();
   if (const Type* type = in_.accept_from(kRareTypes)) return *type;
   if (in_.peek() == '%') return named_type();
 
-  const NestingGuard guard(depth_, in_);
+  const NestingGuard guard(depth_, in_.location());
   switch (in_.peek()) {
-    case '<': return vector_type();
-    case '[': return array_type();
-    case '{': return structure_type(false);
+    case '<': return read_vector();
+    case '[': return read_array();
+    case '{': return read_structure(false);
     default: in_.fail_expecting("a type that AMD GPUs support");
   }
 }
 
-Type TypeReader::integer_type() {
+Type TypeReader::read_integer() {
   const Location start = in_.location();
   in_.advance(1);
-  const uint64_t bits = in_.number();
-  if (bits == 0 || bits > Type::kMaxIntegerBits) {
-    fail(start, "an integer has 1 to {} bits", Type::kMaxIntegerBits);
-  }
-  return Type::integer(bits);
+  return integer_type(in_.number(), start);
 }
 
-Type TypeReader::vector_type() {
+Type TypeReader::read_vector() {
   const Location start = in_.location();
   in_.expect('<');
   if (in_.peek() == '{') {
-    const Type packed = structure_type(true);
+    const Type packed = read_structure(true);
     in_.expect('>');
     return packed;
   }
   if (in_.accept("vscale")) fail(start, "scalable vectors are not supported");
   const uint64_t lanes = in_.number();
-  if (lanes == 0 || lanes > Type::kMaxLanes)
-    fail(start, "a vector has 1 to {} elements", Type::kMaxLanes);
   in_.expect("x");
   const Type element = value_type();
-  if (element.is_vector() || element.is_aggregate()) {
-    fail(start, "a vector holds integers, floats or pointers");
-  }
   in_.expect('>');
-  return Type::vector(element, lanes);
+  return vector_type(element, lanes, start);
 }
 
-// An aggregate with an opaque member is opaque too, which is fine behind a typed pointer.
 Type TypeReader::member_type() {
   const Location start = in_.location();
   const Type type = any_type();
@@ -165,18 +138,17 @@ Type TypeReader::member_type() {
   return type;
 }
 
-Type TypeReader::array_type() {
+Type TypeReader::read_array() {
   const Location start = in_.location();
   in_.expect('[');
   const uint64_t length = in_.number();
   in_.expect("x");
   const Type element = member_type();
   in_.expect(']');
-  if (element == kOpaque) return kOpaque;
-  return located(start, [&] { return layout_.array(element, length); });
+  return array_type(layout_, element, length, start);
 }
 
-Type TypeReader::structure_type(bool packed) {
+Type TypeReader::read_structure(bool packed) {
   const Location start = in_.location();
   std::vector<Type> members;
   in_.expect('{');
@@ -185,15 +157,14 @@ Type TypeReader::structure_type(bool packed) {
     while (in_.accept(','));
   }
   in_.expect('}');
-  if (std::ranges::find(members, kOpaque) != members.end()) return kOpaque;
-  return located(start, [&] { return layout_.structure(members, packed); });
+  return structure_type(layout_, members, packed, start);
 }
 
 Type TypeReader::named_type() {
   const Name name = in_.name();
   // What a pointer points to does not matter, and leaving it unread breaks cycles.
   const bool is_pointee = at_suffix() && (in_.peek() != '(' || depth_ > 0);
-  return is_pointee ? kOpaque : resolve(name);
+  return is_pointee ? kOpaqueType : resolve(name);
 }
 
 Type TypeReader::resolve(const Name& name) {
@@ -204,7 +175,7 @@ Type TypeReader::resolve(const Name& name) {
          name.spelling());
   }
   const Location resume = in_.location();
-  named_[name].type = kOpaque;  // What it is if it contains itself.
+  named_[name].type = kOpaqueType;  // What it is if it contains itself.
   in_.seek(entry.body);
   const Type type = member_type();
   in_.seek(resume);

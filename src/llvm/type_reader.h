@@ -1,19 +1,16 @@
 // Reads types. A typed pointer becomes an opaque one, and a named type becomes its shape.
 #pragma once
 
-#include "ir/layout.h"
 #include "llvm/name_table.h"
+#include "llvm/rules.h"
 
 namespace wk::llvm {
 
 class TypeReader {
  public:
-  // Stands for every type without values of ours: opaque structures, labels, metadata and tokens.
-  static constexpr ir::Type kOpaque = ir::Type::scalar(ir::TypeKind::void_type, 1);
-
   TypeReader(Cursor& in, ir::Layout& layout) : in_(in), layout_(layout), named_(in) {}
 
-  // Also void and kOpaque. Of a function type it reads the result, and stops at the parameters.
+  // Also void and kOpaqueType. Of a function type it reads the result, and stops at the parameters.
   ir::Type any_type();
   ir::Type value_type();
   ir::Type result_type();   // Also void.
@@ -33,10 +30,10 @@ class TypeReader {
   };
 
   ir::Type base_type();
-  ir::Type integer_type();
-  ir::Type vector_type();
-  ir::Type array_type();
-  ir::Type structure_type(bool packed);
+  ir::Type read_integer();
+  ir::Type read_vector();
+  ir::Type read_array();
+  ir::Type read_structure(bool packed);
   ir::Type member_type();
   ir::Type named_type();
   ir::Type resolve(const Name& name);

@@ -34,7 +34,6 @@ class ValueReader {
 
   // What follows the opcode.
   ir::Value operation(const Opcode& opcode, const Emitter& out);
-  // Those that `op` can have. A call can have the flags of any float operation.
   ir::Flags flags(ir::Op op);
   // A comma, unless what follows it is metadata.
   bool accept_operand_comma();
@@ -53,10 +52,9 @@ class ValueReader {
   ir::Value member_constant(ir::Type type);
   ir::Value expression(const Opcode& opcode, Location start);
 
-  ir::Value read_cast(ir::Op op, ir::Flags flags, const Emitter& out);
   ir::Value read_typed_operands(ir::Op op, ir::Flags flags, const Emitter& out);
   ir::Value read_address(ir::Flags flags, const Emitter& out);
-  uint64_t member_index(ir::Type aggregate);
+  uint64_t member_index(ir::Type aggregate, const Emitter& out);
   ir::Value extract_member(const Emitter& out);
   ir::Value insert_member(ir::Value aggregate, ir::Value member, const Emitter& out);
 

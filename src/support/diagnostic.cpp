@@ -47,6 +47,10 @@ std::string render_one(std::string_view label, Location location, std::string_vi
     return fmt::format("{}: word {}: {}: {}\n", source->name(), location.offset / 4, label,
                        printable(text));
   }
+  if (is_llvm_bitcode(source->text())) {
+    return fmt::format("{}: byte {}: {}: {}\n", source->name(), location.offset, label,
+                       printable(text));
+  }
   const Position position = position_of(location, source->text());
   return fmt::format("{}:{}:{}: {}: {}\n{}", source->name(), position.line, position.column, label,
                      printable(text), excerpt(position));

@@ -16,6 +16,9 @@ constexpr bool is_spirv_binary(std::string_view bytes) {
   return bytes.starts_with("\x03\x02\x23\x07") || bytes.starts_with("\x07\x23\x02\x03");
 }
 
+// A place in such an input is a byte.
+constexpr bool is_llvm_bitcode(std::string_view bytes) { return bytes.starts_with("BC\xc0\xde"); }
+
 struct Position {
   unsigned line = 0;  // Both count from 1, the column in bytes.
   unsigned column = 0;

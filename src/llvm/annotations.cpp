@@ -1,0 +1,116 @@
+#include "llvm/annotations.h"
+
+#include "ir/builder.h"
+#include "llvm/keywords.h"
+
+namespace wk::llvm {
+namespace {
+
+using ir::Op;
+using enum Annotation::Meaning;
+
+bool is_access(Op op) {
+  return op == Op::load || op == Op::store || op == Op::atomicrmw || op == Op::cmpxchg;
+}
+
+void mark_access(ir::Body& body, ir::Value access, ir::AccessFlag flag) {
+  ir::MemoryAccess marked = body.access(access);
+  marked.flags.set(flag);
+  body.set_imm(access, std::bit_cast<uint64_t>(marked));
+}
+
+float read_accuracy(NodeItems& items) {
+  const Location start = items.location();
+  const float ulps = items.real();
+  if (!(ulps > 0)) fail(start, "an accuracy is a positive number of ulps");
+  return ulps;
+}
+
+// The node lists half-open ranges.
+bool excludes(NodeItems& items, AddressSpace space) {
+  constexpr unsigned kMaxRanges = 8;
+  const auto number = static_cast<uint64_t>(space);
+  for (unsigned i = 0; i < kMaxRanges && !items.at_end(); ++i) {
+    const uint64_t first = items.integer();
+    const uint64_t end = items.integer();
+    if (first <= number && number < end) return true;
+  }
+  return false;
+}
+
+void read_group_size(NodeItems& items, ir::Function& function) {
+  constexpr uint64_t kMaxGroupSize = 1024;
+  const Location start = items.location();
+  uint64_t total = 1;
+  for (uint32_t& size : function.required_group_size) {
+    size = std::min(items.integer(), kMaxGroupSize + 1);
+    total *= size;
+  }
+  if (total == 0 || total > kMaxGroupSize)
+    fail(start, "a work-group has 1 to {} work-items", kMaxGroupSize);
+}
+
+// The read has already become a ballot, which gives the low lanes if it is too narrow for all.
+void apply_register_name(std::string_view name, ir::Body& body, ir::Value read) {
+  const bool is_half = body.type(read) == ir::kI32 && (name == "exec_lo" || name == "exec_hi");
+  if (name != "exec" && !is_half) {
+    fail(body.location(read),
+         "cannot read the register '{:.40}'; only exec, and its halves as i32, can be read", name);
+  }
+  if (name != "exec_hi") return;
+  ir::Builder builder(body);
+  builder.move_before(read);
+  const ir::Value all = builder.emit(Op::ballot, ir::kI64, body.operands(read));
+  body.set_operands(read, {builder.emit(Op::lshr, ir::kI64, {all, body.constant(ir::kI64, 32)})});
+  body.set_op(read, Op::trunc);
+}
+
+// {behaviour, name, value}
+void read_module_flag(NodeItems& items, ir::Module& module) {
+  items.integer();
+  const std::string_view name = items.string();
+  if (name == "amdhsa_code_object_version" || name == "amdgpu_code_object_version")
+    module.code_object_version = static_cast<uint32_t>(items.integer()) / 100;
+}
+
+}  // namespace
+
+Annotation named_annotation(std::string_view name) {
+  return {name == "llvm.module.flags" ? module_flag : nothing};
+}
+
+Annotation function_annotation(std::string_view kind, ir::Function& function) {
+  return {kind == "reqd_work_group_size" ? required_group_size : nothing, &function};
+}
+
+Annotation instruction_annotation(std::string_view kind, ir::Function& function, ir::Value first,
+                                  ir::Value end) {
+  ir::Body& body = function.body;
+  for (ir::Value v = first; v != end; ++v.id) {
+    const Op op = body.op(v);
+    if ((op == Op::fdiv || op == Op::sqrt) && kind == "fpmath") return {accuracy, &function, v};
+    if (!is_access(op)) continue;
+    if (kind == "noalias.addrspace") return {excluded_address_spaces, &function, v};
+    if (const ir::AccessFlag* mark = kAccessMarks.find(kind)) mark_access(body, v, *mark);
+  }
+  return {};
+}
+
+void apply_annotation(const Annotation& annotation, NodeItems& items, ir::Module& module) {
+  const auto [meaning, function, value] = annotation;
+  switch (meaning) {
+    case nothing: break;
+    case accuracy:
+      function->body.set_imm(value, std::bit_cast<uint32_t>(read_accuracy(items)));
+      break;
+    case excluded_address_spaces:
+      if (excludes(items, AddressSpace::scratch))
+        mark_access(function->body, value, ir::AccessFlag::not_scratch);
+      break;
+    case required_group_size: read_group_size(items, *function); break;
+    case register_name: apply_register_name(items.string(), function->body, value); break;
+    case module_flag: read_module_flag(items, module); break;
+  }
+}
+
+}  // namespace wk::llvm
