@@ -1,44 +1,102 @@
 #include <algorithm>
+#include <cstring>
+#include <functional>
+#include <mutex>
 #include <new>
-#include <optional>
 #include <vector>
 
 #include "driver/pipeline.h"
+#include "driver/runner.h"
 #include "support/diagnostic.h"
 #include "wavekiln.h"
+
+struct wavekiln_module {
+  std::shared_ptr<const wk::Source> source;
+  wk::driver::Runner runner;
+  std::mutex turn;
+};
 
 namespace wk {
 namespace {
 
-driver::CompileOptions convert(const wavekiln_options* options) {
+using SharedSource = std::shared_ptr<const Source>;
+
+std::string text_or(const char* text, const char* absent) { return text != nullptr ? text : absent; }
+
+// C lets an enumeration hold any number, and C++ does not.
+template <class Enum>
+unsigned number_of(const Enum& value) {
+  unsigned number = 0;
+  static_assert(sizeof number == sizeof value);
+  std::memcpy(&number, &value, sizeof number);
+  return number;
+}
+
+SharedSource copy_input(const wavekiln_input& input) {
+  if (input.data == nullptr && input.size != 0) misuse("an input has a size but no data");
+  return std::make_shared<Source>(text_or(input.name, "<memory>"),
+                                  std::string_view(static_cast<const char*>(input.data), input.size));
+}
+
+// Sets `source` to the first input.
+driver::CompileOptions convert(const wavekiln_input* inputs, size_t count,
+                               const wavekiln_options* given, SharedSource& source) {
   using enum driver::OutputKind;
   constexpr driver::OutputKind kKinds[] = {hsaco, obj, assembly, llvm, spirv};
-  if (options == nullptr || options->target == nullptr || *options->target == '\0') {
-    throw Error(Error::Kind::usage, {}, "the options must name a target, such as gfx1100");
-  }
-  if (static_cast<size_t>(options->output) >= std::size(kKinds)) {
-    throw Error(Error::Kind::usage, {}, "the options ask for an unknown kind of output");
-  }
-  return {.target = options->target,
-          .features = options->features != nullptr ? options->features : "",
-          .output = kKinds[options->output],
-          .optimization = options->unoptimized != 0 ? 0U : 2U,
-          .threads = std::max(options->threads, 1U),
-          .max_vgprs = options->max_vgprs,
-          .max_sgprs = options->max_sgprs};
+  const wavekiln_options options = given != nullptr ? *given : wavekiln_options{};
+  if (inputs == nullptr || count == 0) misuse("there is no input");
+  if (number_of(options.output) >= std::size(kKinds))
+    misuse("the options ask for an unknown kind of output");
+  source = copy_input(inputs[0]);
+  driver::CompileOptions settings{.target = text_or(options.target, ""),
+                                  .features = text_or(options.features, ""),
+                                  .output = kKinds[options.output],
+                                  .optimization = options.unoptimized != 0 ? 0U : 2U,
+                                  .threads = std::max(options.threads, 1U),
+                                  .max_vgprs = options.max_vgprs,
+                                  .max_sgprs = options.max_sgprs};
+  for (size_t i = 1; i < count; ++i) settings.libraries.push_back(copy_input(inputs[i]));
+  return settings;
+}
+
+driver::LaunchRequest convert(const wavekiln_dispatch& dispatch) {
+  const auto used = [](const uint32_t (&sizes)[3]) {
+    const uint32_t* end = std::ranges::find(sizes, 0);
+    if (std::any_of(end, std::end(sizes), std::identity()))
+      misuse("only the last dimensions of a grid or a block can be 0");
+    return std::vector(sizes, end);
+  };
+  if (dispatch.grid[0] == 0) misuse("the grid has no work-items");
+  return {text_or(dispatch.kernel, ""),
+          used(dispatch.grid),
+          used(dispatch.block),
+          {std::begin(dispatch.offset), std::end(dispatch.offset)},
+          dispatch.shared_bytes};
+}
+
+device::Argument convert(const wavekiln_argument& argument) {
+  using enum device::ArgumentKind;
+  const unsigned kind = number_of(argument.kind);
+  if (kind > WAVEKILN_LOCAL) misuse("an argument is of an unknown kind");
+  if (kind == WAVEKILN_LOCAL)
+    return {.kind = local, .local_bytes = static_cast<uint32_t>(std::min<size_t>(argument.size, UINT32_MAX))};
+  if (argument.data != nullptr)
+    return {kind == WAVEKILN_VALUE ? value : buffer, {static_cast<uint8_t*>(argument.data), argument.size}};
+  if (kind == WAVEKILN_VALUE) misuse("a value has no data");
+  return {.kind = buffer, .is_null = true};
 }
 
 // Owns what the public part points to.
 class Result : public wavekiln_result {
  public:
-  Result(const char* name, std::string_view text, const wavekiln_options* options)
-      : wavekiln_result{} {
-    std::optional<Source> source;
+  // `work` gives the output, and sets the source that its errors have their places in.
+  template <class Work>
+  explicit Result(const Work& work) : wavekiln_result{} {
+    SharedSource source;
     try {
-      const driver::CompileOptions settings = convert(options);
-      output_ = driver::compile(source.emplace(name, std::string(text)), settings).output;
+      output_ = work(source);
     } catch (const std::exception&) {
-      describe(current_error(), source ? &*source : nullptr);
+      describe(current_error(), source.get());
     }
     output = output_.c_str();
     output_size = output_.size();
@@ -48,13 +106,14 @@ class Result : public wavekiln_result {
   }
 
  private:
-  void describe(const Error& error, const Source* source) {
+  void describe(Error error, const Source* source) {
+    if (source != nullptr) driver::note_origin(*source, error);
     status = static_cast<wavekiln_status>(error.kind);
     message_ = render(error, source);
     items_ = error.notes;
     items_.insert(items_.begin(), {error.location, error.text});
     for (const Error::Note& item : items_) {
-      const bool has_place = source != nullptr && item.location.known();
+      const bool has_place = source != nullptr && item.location.known() && has_lines(source->text());
       const Position position = has_place ? position_of(item.location, source->text()) : Position{};
       diagnostics_.push_back({item.text.c_str(), position.line, position.column});
     }
@@ -66,17 +125,62 @@ class Result : public wavekiln_result {
   std::vector<wavekiln_diagnostic> diagnostics_;
 };
 
+template <class Work>
+const wavekiln_result* result_of(const Work& work) {
+  try {
+    return new Result(work);
+  } catch (const std::exception&) {
+    return nullptr;
+  }
+}
+
 }  // namespace
 }  // namespace wk
 
 const wavekiln_result* wavekiln_compile(const char* name, const char* text, size_t size,
                                         const wavekiln_options* options) {
-  try {
-    return new wk::Result(name != nullptr ? name : "<memory>", {text, size}, options);
-  } catch (const std::bad_alloc&) {
-    return nullptr;
-  }
+  const wavekiln_input input{name, text, size};
+  return wavekiln_link(&input, 1, options);
 }
+
+const wavekiln_result* wavekiln_link(const wavekiln_input* inputs, size_t count,
+                                     const wavekiln_options* options) {
+  return wk::result_of([&](wk::SharedSource& source) {
+    const wk::driver::CompileOptions settings = wk::convert(inputs, count, options, source);
+    if (settings.target.empty()) wk::misuse("the options must name a target, such as gfx1100");
+    return wk::driver::compile(*source, settings).output;
+  });
+}
+
+const wavekiln_result* wavekiln_load(const wavekiln_input* inputs, size_t count,
+                                     const wavekiln_options* options, const char* device,
+                                     wavekiln_module** module) {
+  if (module != nullptr) *module = nullptr;
+  return wk::result_of([&](wk::SharedSource& source) {
+    if (module == nullptr) wk::misuse("there is no place for the module");
+    const wk::driver::CompileOptions settings = wk::convert(inputs, count, options, source);
+    *module = new wavekiln_module{source, {*source, wk::text_or(device, "sim"), settings}, {}};
+    return "";
+  });
+}
+
+const wavekiln_result* wavekiln_launch(wavekiln_module* module, const wavekiln_dispatch* dispatch) {
+  return wk::result_of([&](wk::SharedSource& source) {
+    if (module == nullptr || dispatch == nullptr) wk::misuse("a launch needs a module and a dispatch");
+    if (dispatch->arguments == nullptr && dispatch->argument_count != 0)
+      wk::misuse("the arguments have a count but no data");
+    source = module->source;
+    std::vector<wk::driver::RunArgument> arguments;
+    arguments.reserve(dispatch->argument_count);
+    for (size_t i = 0; i < dispatch->argument_count; ++i)
+      arguments.emplace_back(wk::convert(dispatch->arguments[i]), i + 1);
+    const std::lock_guard turn(module->turn);
+    module->runner.launch(wk::convert(*dispatch), arguments);
+    return "";
+  });
+}
+
+void wavekiln_unload(wavekiln_module* module) { delete module; }
 
 void wavekiln_free(const wavekiln_result* result) { delete static_cast<const wk::Result*>(result); }
 

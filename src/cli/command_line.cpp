@@ -14,11 +14,6 @@ constexpr unsigned kMaxThreads = 1024;
 constexpr unsigned kMaxRegisters = 512;
 constexpr size_t kMaxDimensions = 3;
 
-unsigned usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
-
 [[noreturn]] void usage_error(const std::string& text, const CLI::App& app) {
   const std::vector<CLI::App*> commands = app.get_subcommands();
   const std::string command = commands.empty() ? "" : commands.front()->get_name() + " ";
@@ -38,7 +33,7 @@ CLI::App& add_command(CLI::App& app, Command command, const char* name, const ch
   added.callback([&line, command] { line.command = command; });
   added.add_option("input", line.input, "The module, or - for standard input")->required();
   added.add_option("--format", line.compile.format, "The input's format, if its name does not say")
-      ->check(CLI::IsMember({"ll", "fir", "fir-2020", "fir-22", "spv", "mlir"}));
+      ->check(CLI::IsMember({"ll", "bc", "fir", "fir-2020", "fir-22", "spv", "mlir"}));
   return added;
 }
 
@@ -51,7 +46,13 @@ CLI::Option* add_target(CLI::App& command, driver::CompileOptions& options) {
   return command.add_option("--target", options.target, "A target id, such as gfx90a:xnack-");
 }
 
-void add_code_generation(CLI::App& command, driver::CompileOptions& options) {
+void add_code_generation(CLI::App& command, CommandLine& line) {
+  driver::CompileOptions& options = line.compile;
+  command.add_option("--link", line.libraries, "A library of LLVM IR, or the folder of ROCm's")
+      ->allow_extra_args(false);
+  command.add_option("--code-object-version", options.code_object_version,
+                     "For a module that names none (default: 6)")
+      ->check(CLI::Range(4, 6));
   command.add_option("-O", options.optimization, "The optimization level (default: 2)")
       ->check(CLI::Range(0, 3))
       ->take_last();
@@ -77,7 +78,7 @@ void add_compile(CLI::App& app, CommandLine& line) {
           [&line, kinds](const std::string& kind) { line.compile.output = kinds.at(kind); },
           "What to write (default: hsaco, or spirv for vulkan)")
       ->check(CLI::IsMember(kinds));
-  add_code_generation(command, line.compile);
+  add_code_generation(command, line);
   command.add_option("-j,--jobs", line.compile.threads, "Threads (default: one for each core)")
       ->check(CLI::Range(1U, kMaxThreads));
   command.add_flag("--report", line.compile.report,
@@ -96,22 +97,27 @@ void add_run(CLI::App& app, CommandLine& line) {
   CLI::App& command = add_command(app, Command::run, "run", "Run a kernel", line);
   driver::RunOptions& run = line.run;
   const CLI::Range size(uint32_t{1}, UINT32_MAX);
-  command.add_option("--kernel", run.kernel, "The kernel's name")->required();
-  add_list(command, "--grid", run.grid, "Work-items in all: X[,Y,Z]")->required()->check(size);
-  add_list(command, "--block", run.block, "Work-items in a group: X[,Y,Z]")->check(size);
-  add_list(command, "--offset", run.offset, "The first work-item's global id: X[,Y,Z]")
+  command.add_option("--kernel", run.launch.kernel, "The kernel's name")->required();
+  add_list(command, "--grid", run.launch.grid, "Work-items in all: X[,Y,Z]")->required()->check(size);
+  add_list(command, "--block", run.launch.block, "Work-items in a group: X[,Y,Z]")->check(size);
+  add_list(command, "--offset", run.launch.offset, "The first work-item's global id: X[,Y,Z]")
       ->check(CLI::Range(int64_t{0}, INT64_MAX));
   command.add_option("--device", run.device, "Where to run: sim (the default), interp or vulkan");
-  command.add_option("--shared", run.shared_bytes, "Bytes of dynamic LDS for each group");
+  command.add_option("--shared", run.launch.shared_bytes, "Bytes of dynamic LDS for each group");
   command.add_option("--stats", run.stats_path, "Write counts to this JSON file");
   add_target(command, line.compile);
-  add_code_generation(command, line.compile);
+  add_code_generation(command, line);
   command.add_option("arguments", run.arguments,
                      "One for each kernel argument: i32:7, f32:1.5, hex:0a00, in:FILE, inout:FILE, "
                      "out:FILE:BYTES, out:FILE.npy:f32:64x64, local:BYTES or null");
 }
 
 }  // namespace
+
+unsigned usable_cores() {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
 
 std::optional<CommandLine> parse_command_line(int argc, const char* const* argv) {
   CommandLine line;
@@ -124,6 +130,7 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv)
   add_command(app, Command::check, "check", "Parse and verify a module", line);
   add_output(add_command(app, Command::print, "print", "Verify a module and write it", line), line);
   add_run(app, line);
+  app.add_subcommand("llc", "Compile with the flags of LLVM's llc");
 
   try {
     app.parse(argc, argv);
@@ -145,7 +152,7 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv)
       app.get_subcommand("compile")->count("--emit") == 0) {
     line.compile.output = driver::OutputKind::spirv;
   }
-  if (std::max({line.run.grid.size(), line.run.block.size(), line.run.offset.size()}) >
+  if (std::max({line.run.launch.grid.size(), line.run.launch.block.size(), line.run.launch.offset.size()}) >
       kMaxDimensions) {
     usage_error("--grid, --block and --offset take at most three numbers", app);
   }

@@ -18,9 +18,12 @@ struct CommandLine {
   std::string input;
   std::string output;  // Empty if not given.
   std::vector<std::string> passes;
+  std::vector<std::string> libraries;
   driver::CompileOptions compile;
   driver::RunOptions run;
 };
+
+unsigned usable_cores();
 
 // Nothing if it was a request for help or the version, which has then been answered.
 std::optional<CommandLine> parse_command_line(int argc, const char* const* argv);

@@ -10,7 +10,9 @@
 
 #include "command_line.h"
 #include "driver/fir_input.h"
+#include "driver/libraries.h"
 #include "driver/pipeline.h"
+#include "llc_flags.h"
 #include "driver/spirv_input.h"
 #include "llvm/writer.h"
 #include "spirv/text/text.h"
@@ -49,7 +51,8 @@ std::string output_path(const CommandLine& line) {
 
 // Freeing the module would only cost time.
 [[noreturn]] void process_module(const CommandLine& line, const Source& source) {
-  ir::Module module = driver::read_module(source, line.compile);
+  ir::Module module = line.command == Command::compile ? driver::read_module(source, line.compile)
+                                                       : driver::read_alone(source, line.compile);
   const std::string path = output_path(line);
   if (line.command == Command::compile) {
     const driver::Compilation compilation = driver::compile(module, line.compile);
@@ -92,7 +95,15 @@ void process_spirv(const CommandLine& line, const Source& source) {
   if (line.command == Command::print) write_file(output_path(line), spirv::print_text(binary));
 }
 
+std::optional<CommandLine> parse_any_command_line(std::span<const char* const> words) {
+  if (!words.empty() && std::string_view(words[0]).ends_with("llc"))
+    return parse_llc_flags(words.subspan(1));
+  if (words.size() > 1 && std::string_view(words[1]) == "llc") return parse_llc_flags(words.subspan(2));
+  return parse_command_line(words.size(), words.data());
+}
+
 void execute(CommandLine& line, const Source& source) {
+  line.compile.libraries = driver::open_libraries(line.libraries);
   const bool is_spirv = driver::is_spirv(source, line.compile.format);
   if (is_spirv && stays_spirv(line)) return process_spirv(line, source);
   if (!is_spirv && driver::is_fir(source, line.compile.format)) process_fir(line, source);
@@ -112,11 +123,12 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);
   std::optional<Source> source;
   try {
-    if (auto line = cli::parse_command_line(argc, argv))
+    if (auto line = cli::parse_any_command_line({argv, argv + argc}))
       cli::execute(*line, source.emplace(line->input));
     return EXIT_SUCCESS;
   } catch (const std::exception&) {
-    const Error error = current_error();
+    Error error = current_error();
+    if (source) driver::note_origin(*source, error);
     std::fputs(render(error, source ? &*source : nullptr).c_str(), stderr);
     return static_cast<int>(error.kind);
   }

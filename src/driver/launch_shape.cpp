@@ -28,13 +28,13 @@ std::string text_of(const Extent& extent) {
 
 }  // namespace
 
-device::Launch shape_launch(const RunOptions& options, const device::Signature& signature) {
-  device::Launch launch{{.dimensions = static_cast<unsigned>(options.grid.size()),
-                         .shared_bytes = options.shared_bytes},
-                        options.kernel};
-  std::ranges::copy(options.grid, launch.grid.begin());
-  std::ranges::copy(options.block, launch.block.begin());
-  std::ranges::copy(options.offset, launch.offset.begin());
+device::Launch shape_launch(const LaunchRequest& request, const device::Signature& signature) {
+  device::Launch launch{{.dimensions = static_cast<unsigned>(request.grid.size()),
+                         .shared_bytes = request.shared_bytes},
+                        request.kernel};
+  std::ranges::copy(request.grid, launch.grid.begin());
+  std::ranges::copy(request.block, launch.block.begin());
+  std::ranges::copy(request.offset, launch.offset.begin());
   for (size_t axis = launch.dimensions; axis < launch.grid.size(); ++axis) {
     if (launch.block[axis] != 1 || launch.offset[axis] != 0) {
       misuse("--block and --offset cannot have more dimensions than --grid");
@@ -43,7 +43,7 @@ device::Launch shape_launch(const RunOptions& options, const device::Signature& 
 
   const Extent& required = signature.required_group_size;
   const bool has_required_size = std::ranges::count(required, 0) == 0;
-  if (options.block.empty()) {
+  if (request.block.empty()) {
     launch.block =
         has_required_size
             ? required

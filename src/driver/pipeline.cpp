@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "amdgpu/codegen/compile.h"
+#include "driver/libraries.h"
 #include "driver/report.h"
 #include "driver/spirv_input.h"
 #include "ir/verify.h"
@@ -18,7 +19,7 @@ namespace wk::driver {
 namespace {
 
 void check_triple(const ir::Module& module) {
-  if (module.triple.empty() || module.triple.starts_with("amdgcn")) return;
+  if (module.triple.empty() || is_amd_triple(module.triple)) return;
   fail(module.triple_location, "this module is for '{:.60}'; build it for amdgcn-amd-amdhsa",
        module.triple);
 }
@@ -50,7 +51,9 @@ void refuse_other_formats(const Source& source) {
     std::string_view advice;
   };
   constexpr Format kFormats[] = {
-      {"BC\xc0\xde", "is LLVM bitcode; turn it into text with llvm-dis"},
+      {"BC\xc0\xde", "is LLVM bitcode, not text"},
+      {"\xde\xc0\x17\x0b", "is bitcode for Darwin; build it for amdgcn-amd-amdhsa"},
+      {"__CLANG_OFFLOAD_BUNDLE__", "is a bundle; give clang --offload-device-only --no-gpu-bundle-output"},
       {"\177ELF", "is an object file, not LLVM IR text"},
       {"\x03\x02\x23\x07", "is SPIR-V, not LLVM IR text"},
       {"\x1f\x8b", "is compressed; unpack it with gunzip"},
@@ -62,13 +65,34 @@ void refuse_other_formats(const Source& source) {
   }
 }
 
-ir::Module read_module(const Source& source, const CompileOptions& options) {
-  if (is_spirv(source, options.format)) return import_spirv(read_spirv(source, options), options);
+ir::Module read_alone(const Source& source, const CompileOptions& options) {
+  if (is_spirv(source, options.format)) {
+    if (options.code_object_version == 4) misuse("SPIR-V needs code object version 5 or 6");
+    return import_spirv(read_spirv(source, options), options);
+  }
   if (!options.specializations.empty()) misuse("--spec is for SPIR-V input");
   if (!is_llvm_bitcode(source.text())) refuse_other_formats(source);
   ir::Module module = is_llvm_bitcode(source.text()) ? llvm::bitcode::read(source) : llvm::read_text(source);
   ir::verify(module);
   return module;
+}
+
+ir::Module read_module(const Source& source, const CompileOptions& options) {
+  ir::Module module = read_alone(source, options);
+  if (!options.triple.empty()) module.triple = options.triple;
+  if (module.code_object_version == 0) module.code_object_version = options.code_object_version;
+  link_libraries(module, choose_target(module, options), options);
+  return module;
+}
+
+void note_origin(const Source& source, Error& error) {
+  if (!error.location.known() || is_spirv_binary(source.text())) return;
+  const llvm::Origin origin = llvm::origin_of(source, error.location);
+  if (!origin.global.empty())
+    error.notes.push_back({{}, fmt::format("this is in '@{}'", origin.global)});
+  if (origin.line == 0) return;
+  const std::string column = origin.column != 0 ? fmt::format(":{}", origin.column) : "";
+  error.notes.push_back({{}, fmt::format("this comes from {}:{}{}", origin.file, origin.line, column)});
 }
 
 Target choose_target(const ir::Module& module, const CompileOptions& options) {
@@ -80,6 +104,7 @@ Target choose_target(const ir::Module& module, const CompileOptions& options) {
     if (id.empty()) id = global.function->target_cpu;
     needs_wave64 |= global.function->flags.has(ir::FunctionFlag::needs_wave64);
   }
+  if (id.empty() && options.needs_target) misuse("name the processor, as in -mcpu=gfx1100");
   // Code that was built for 64 lanes may count on them.
   std::string features = options.features;
   if (needs_wave64 && features.find("wavefrontsize") == std::string::npos) {

@@ -15,7 +15,12 @@ namespace wk::driver {
 void refuse_other_formats(const Source& source);
 
 // Parses and verifies LLVM IR, or imports SPIR-V.
+ir::Module read_alone(const Source& source, const CompileOptions& options);
+// The same, then links it for its target.
 ir::Module read_module(const Source& source, const CompileOptions& options);
+
+// Adds the source line that debug information gives for the error's place, if it gives one.
+void note_origin(const Source& source, Error& error);
 
 // The options' target; without one, the module's own; without that, gfx1100.
 Target choose_target(const ir::Module& module, const CompileOptions& options);

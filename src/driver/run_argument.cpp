@@ -117,6 +117,15 @@ RunArgument::RunArgument(std::string_view text) : text_(text) {
   }
 }
 
+RunArgument::RunArgument(const device::Argument& given, size_t number)
+    : text_(std::to_string(number)), argument_(given) {
+  if (given.bytes.size() > kMaxBytes) refuse("a buffer must be smaller than 4 GiB");
+  if (given.kind != ArgumentKind::value) return;
+  contents_.assign(given.bytes.begin(), given.bytes.end());
+  is_aligned_ = std::has_single_bit(contents_.size()) && contents_.size() <= sizeof(uint64_t);
+  argument_.bytes = {};
+}
+
 device::Argument RunArgument::bind(const device::Parameter& parameter, size_t number) {
   if (argument_.is_null && parameter.kind == ArgumentKind::local) argument_.kind = parameter.kind;
   const bool is_value = argument_.kind == ArgumentKind::value;
@@ -127,6 +136,7 @@ device::Argument RunArgument::bind(const device::Parameter& parameter, size_t nu
   if (argument_.kind != parameter.kind || (is_value && contents_.size() != parameter.size)) {
     refuse(fmt::format("the kernel's parameter {} takes {}", number, describe(parameter)));
   }
+  if (contents_.empty()) return argument_;
   argument_.bytes = std::span(reinterpret_cast<uint8_t*>(contents_.data()), contents_.size())
                         .subspan(header_size_);
   return argument_;
@@ -135,7 +145,7 @@ device::Argument RunArgument::bind(const device::Parameter& parameter, size_t nu
 void RunArgument::append_to(std::vector<uint8_t>& block) const {
   if (argument_.kind != ArgumentKind::value)
     refuse("only push constants follow the shader's buffers");
-  if (!text_.starts_with("hex:")) block.resize(align_up(block.size(), contents_.size()));
+  if (is_aligned_) block.resize(align_up(block.size(), contents_.size()));
   block.insert(block.end(), contents_.begin(), contents_.end());
 }
 
@@ -158,6 +168,7 @@ void RunArgument::parse_scalar(std::string_view type_name, std::string_view valu
 }
 
 void RunArgument::parse_hex(std::string_view digits) {
+  is_aligned_ = false;
   for (size_t i = 0; i < digits.size(); i += 2) {
     const auto byte = parse_digits(digits.substr(i, 2), 16);
     if (!byte || i + 1 == digits.size()) refuse("expected two hexadecimal digits for each byte");

@@ -14,6 +14,9 @@ class RunArgument {
   // Reads the file that `text` names, if it is an input.
   explicit RunArgument(std::string_view text);
 
+  // The caller's own value or memory. A value is copied, and a buffer is changed in place.
+  RunArgument(const device::Argument& given, size_t number);
+
   // What the device gets for `parameter`, the kernel's `number`th. It refers to this object.
   device::Argument bind(const device::Parameter& parameter, size_t number);
 
@@ -35,6 +38,7 @@ class RunArgument {
   std::string text_;
   device::Argument argument_;
   std::string contents_;  // A value, or a whole file.
+  bool is_aligned_ = true;  // Among push constants.
   size_t header_size_ = 0;
   std::string output_path_;
 };

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "driver/launch_shape.h"
 #include "driver/options.h"
 #include "support/source.h"
 
@@ -12,11 +13,7 @@ namespace wk::driver {
 
 struct RunOptions {
   const Source* module = nullptr;  // IR or a code object.
-  std::string kernel;
-  std::vector<uint32_t> grid;    // One to three values, none of them zero.
-  std::vector<uint32_t> block;   // The same, or empty if not given.
-  std::vector<uint64_t> offset;  // Up to three values.
-  uint32_t shared_bytes = 0;
+  LaunchRequest launch;
   std::string device = "sim";
   std::string stats_path;
   std::vector<std::string> arguments;  // As typed: "i32:7", "in:FILE" and so on.

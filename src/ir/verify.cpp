@@ -147,14 +147,17 @@ class BodyVerifier {
 }  // namespace
 
 void verify(const Module& module) {
-  verify_constants(module, module.constants);
+  verify_variables(module);
   for (GlobalId id{0}; id.id < module.globals.size(); ++id.id) {
-    const Global& global = module.globals[id];
-    if (global.function) {
-      verify_function(module, id);
-    } else if (global.initializer && module.constants.type(global.initializer) != global.type) {
+    if (module.globals[id].function) verify_function(module, id);
+  }
+}
+
+void verify_variables(const Module& module) {
+  verify_constants(module, module.constants);
+  for (const Global& global : module.globals) {
+    if (global.initializer && module.constants.type(global.initializer) != global.type)
       fail(global.location, "the initializer of '@{}' has the wrong type", global.name);
-    }
   }
 }
 

@@ -7,6 +7,7 @@
 namespace wk::ir {
 
 void verify(const Module& module);
+void verify_variables(const Module& module);
 void verify_function(const Module& module, GlobalId function);
 
 }  // namespace wk::ir

@@ -107,13 +107,12 @@ void Legalizer::require_flat_addressing() {
 }
 
 Term Legalizer::hidden_arguments() {
-  if (module_.code_object_version == 4) {
-    fail(location(),
-         "the hidden arguments of code object version 4 are not supported; build the module for "
-         "version 5 or 6");
-  }
-  if (!function_.is_kernel()) return folder_.emit(Op::implicitarg_ptr, kI64, {});
-  return folder_.emit(Op::kernarg_segment_ptr, kI64, {}) + placement_.hidden_arguments_offset;
+  // Vulkan always gets the block of version 5, in which that of version 4 would start later.
+  constexpr uint64_t kGlobalOffsets = 40;
+  const uint64_t start =
+      module_.code_object_version == 4 && target_.has(Feature::portable) ? kGlobalOffsets : 0;
+  if (!function_.is_kernel()) return folder_.emit(Op::implicitarg_ptr, kI64, {}) + start;
+  return folder_.emit(Op::kernarg_segment_ptr, kI64, {}) + (placement_.hidden_arguments_offset + start);
 }
 
 Term Legalizer::aperture(AddressSpace space) {
@@ -121,8 +120,13 @@ Term Legalizer::aperture(AddressSpace space) {
   if (target_.has(Feature::aperture_registers)) {
     return folder_.emit(Op::aperture, kI32, {}, static_cast<uint64_t>(space));
   }
-  const Term at =
-      hidden_arguments() + (space == AddressSpace::local ? kSharedBaseOffset : kPrivateBaseOffset);
+  // Version 4 has them in the queue, an amd_queue_t.
+  constexpr uint64_t kQueueSharedBase = 0x40;
+  constexpr uint64_t kQueuePrivateBase = 0x44;
+  const bool is_local = space == AddressSpace::local;
+  const Term at = module_.code_object_version == 4
+      ? folder_.emit(Op::queue_ptr, kI64, {}) + (is_local ? kQueueSharedBase : kQueuePrivateBase)
+      : hidden_arguments() + (is_local ? kSharedBaseOffset : kPrivateBaseOffset);
   const bool has_offset = at.is_with_constant(Op::add);
   Terms loaded;
   load_bytes(

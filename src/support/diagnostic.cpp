@@ -43,17 +43,8 @@ std::string render_one(std::string_view label, Location location, std::string_vi
   if (source == nullptr || !location.known()) {
     return fmt::format("wavekiln: {}: {}\n", label, printable(text));
   }
-  if (is_spirv_binary(source->text())) {
-    return fmt::format("{}: word {}: {}: {}\n", source->name(), location.offset / 4, label,
-                       printable(text));
-  }
-  if (is_llvm_bitcode(source->text())) {
-    return fmt::format("{}: byte {}: {}: {}\n", source->name(), location.offset, label,
-                       printable(text));
-  }
-  const Position position = position_of(location, source->text());
-  return fmt::format("{}:{}:{}: {}: {}\n{}", source->name(), position.line, position.column, label,
-                     printable(text), excerpt(position));
+  return fmt::format("{}: {}: {}\n{}", printable(place_of(location, *source)), label, printable(text),
+                     has_lines(source->text()) ? excerpt(position_of(location, source->text())) : "");
 }
 
 }  // namespace
@@ -70,6 +61,14 @@ Position position_of(Location location, std::string_view text) {
   if (line.ends_with('\r')) line.remove_suffix(1);
   return {static_cast<unsigned>(1 + std::ranges::count(before, '\n')),
           static_cast<unsigned>(1 + offset - start), line};
+}
+
+std::string place_of(Location location, const Source& source) {
+  if (is_spirv_binary(source.text()))
+    return fmt::format("{}: word {}", source.name(), location.offset / 4);
+  if (is_llvm_bitcode(source.text())) return fmt::format("{}: byte {}", source.name(), location.offset);
+  const Position position = position_of(location, source.text());
+  return fmt::format("{}:{}:{}", source.name(), position.line, position.column);
 }
 
 Error current_error() {

@@ -19,6 +19,10 @@ constexpr bool is_spirv_binary(std::string_view bytes) {
 // A place in such an input is a byte.
 constexpr bool is_llvm_bitcode(std::string_view bytes) { return bytes.starts_with("BC\xc0\xde"); }
 
+constexpr bool has_lines(std::string_view bytes) {
+  return !is_spirv_binary(bytes) && !is_llvm_bitcode(bytes);
+}
+
 struct Position {
   unsigned line = 0;  // Both count from 1, the column in bytes.
   unsigned column = 0;
@@ -26,6 +30,9 @@ struct Position {
 };
 
 Position position_of(Location location, std::string_view text);
+
+// "file:line:column", or the word or the byte of a binary.
+std::string place_of(Location location, const Source& source);
 
 // The std::exception that is being handled, as an Error.
 Error current_error();

@@ -16,8 +16,11 @@ void check_size(const std::string& name, size_t size) {
 
 }  // namespace
 
-Source::Source(std::string name, std::string text) : name_(std::move(name)) {
-  adopt(std::move(text));
+Source::Source(std::string name, std::string_view text) : name_(std::move(name)) {
+  check_size(name_, text.size());
+  std::string copy;
+  copy.reserve(text.size() + kPadding);
+  adopt(std::move(copy += text));
 }
 
 Source::Source(const std::string& path) : name_(path == "-" ? "<stdin>" : path) {

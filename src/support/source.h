@@ -12,7 +12,7 @@ class Source {
   static constexpr size_t kPadding = 32;
   static constexpr size_t kMaxBytes = size_t{1} << 30;
 
-  Source(std::string name, std::string text);
+  Source(std::string name, std::string_view text);
   // Maps a regular file, and reads anything else. "-" is standard input.
   explicit Source(const std::string& path);
   Source(const Source&) = delete;

@@ -150,8 +150,8 @@ def test_a_file_beyond_the_size_limit_is_refused(work):
 
 @pytest.mark.parametrize(
     "content, advice",
-    [(b"BC\xc0\xde\x35\x14", "llvm-dis"), (EXAMPLE.encode("utf-16"), "save it as UTF-8")],
-    ids=["bitcode", "UTF-16"],
+    [(b"__CLANG_OFFLOAD_BUNDLE__", "--no-gpu-bundle-output"), (EXAMPLE.encode("utf-16"), "save it as UTF-8")],
+    ids=["bundle", "UTF-16"],
 )
 def test_other_formats_are_named(work, content, advice):
     assert advice in work.wavekiln("check", work.write("a.ll", content), status=1).stderr

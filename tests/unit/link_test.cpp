@@ -9,7 +9,7 @@
 namespace wk::ir {
 namespace {
 
-Module parse(std::string text) { return llvm::read_text(Source("test.ll", std::move(text))); }
+Module parse(std::string_view text) { return llvm::read_text(Source("test.ll", text)); }
 
 std::string verified_text(const Module& module) {
   verify(module);

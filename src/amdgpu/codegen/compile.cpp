@@ -60,7 +60,13 @@ void in_parallel(std::span<const ir::GlobalId> functions, unsigned threads, cons
 Program compile_module(ir::Module& module, const Target& target, const CodegenOptions& options) {
   const ModulePlan plan(module, target);
   Program program{.target = target};
-  if (module.code_object_version == 5) program.code_object_version = 5;
+  if (const unsigned version = module.code_object_version; version != 0) {
+    if (version < 4 || version > 6)
+      fail({}, "code object version {} is not supported; build the module for 4, 5 or 6", version);
+    if (version < 6 && target.name().ends_with("-generic"))
+      fail({}, "{} needs code object version 6", target.name());
+    program.code_object_version = version;
+  }
   std::vector<ir::GlobalId> functions;
   for (const ir::GlobalId id : plan.emitted()) {
     const ir::Global& global = module.globals[id];

@@ -137,6 +137,22 @@ void add_hidden_arguments(uint32_t start, uint32_t words, std::vector<KernelArgu
   }
 }
 
+// Version 4 lists all seven words. It cannot ask for a stack of unknown depth either, so such a
+// kernel gets what LLVM assumes for a call that it cannot see.
+void adapt_to_version_4(uint32_t hidden_start, uint32_t words, Kernel& kernel) {
+  constexpr uint32_t kAssumedStackBytes = 16384;
+  constexpr const char* kHidden[] = {"global_offset_x", "global_offset_y",   "global_offset_z",
+                                     "hostcall_buffer", "default_queue",     "completion_action",
+                                     "multigrid_sync_arg"};
+  if (std::exchange(kernel.descriptor.uses_dynamic_stack, false))
+    kernel.descriptor.private_bytes += kAssumedStackBytes;
+  for (uint32_t i = 0; words != 0 && i < std::size(kHidden); ++i) {
+    const char* name = i < 3 || (words >> i & 1) != 0 ? kHidden[i] : "none";
+    kernel.arguments.push_back(
+        {.value_kind = std::string("hidden_") + name, .offset = hidden_start + 8 * i, .size = 8});
+  }
+}
+
 // The only way to keep waves off a SIMD is to take their registers.
 unsigned reserved_vgprs(const ir::Function& kernel, const Target& target) {
   if (kernel.max_waves_per_simd == 0) return 0;
@@ -144,8 +160,9 @@ unsigned reserved_vgprs(const ir::Function& kernel, const Target& target) {
                                                target.waves_for_group(kernel.max_group_size)}));
 }
 
-Kernel describe(const ir::Function& function, const ir::Layout& layout, const Resources& own,
+Kernel describe(const ir::Function& function, const ir::Module& module, const Resources& own,
                 const Totals& totals, const Target& target) {
+  const ir::Layout& layout = module.layout;
   const legalize::Placement& placement = own.placement;
   const auto denormals = [&](ir::FunctionFlag flushes) -> uint8_t {
     return function.flags.has(flushes) ? 0 : 3;
@@ -183,8 +200,12 @@ Kernel describe(const ir::Function& function, const ir::Layout& layout, const Re
     kernel.kernarg_align = std::max<uint64_t>(
         kernel.kernarg_align, legalize::argument_shape(parameters[i], layout).alignment);
   }
-  if (own.frame.hidden_words != 0)
-    add_hidden_arguments(placement.hidden_arguments_offset, totals.hidden_words, kernel.arguments);
+  const uint32_t hidden_words = own.frame.hidden_words != 0 ? totals.hidden_words : 0;
+  if (module.code_object_version == 4) {
+    adapt_to_version_4(placement.hidden_arguments_offset, hidden_words, kernel);
+  } else {
+    add_hidden_arguments(placement.hidden_arguments_offset, hidden_words, kernel.arguments);
+  }
   return kernel;
 }
 
@@ -207,7 +228,7 @@ void describe_kernels(const ModulePlan& plan, std::span<const Resources> resourc
            global.name, totals.vgprs, group_size, most);
     }
     program.symbols[plan.symbol(id)].kernel =
-        describe(*global.function, plan.module().layout, own, totals, program.target);
+        describe(*global.function, plan.module(), own, totals, program.target);
   }
 }
 

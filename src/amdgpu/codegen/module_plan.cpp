@@ -85,8 +85,9 @@ void ModulePlan::scan_function(GlobalId id) {
   const ir::Body& body = function.body;
   Node& node = nodes_[id];
   if (!function.is_defined()) node.has_unknown_calls = true;
-  // Without aperture registers, any cast of a pointer may read the hidden arguments.
-  if (!target_.has(Feature::aperture_registers)) node.inputs |= Input::hidden_arguments;
+  // Without aperture registers, any cast of a pointer may read them from memory.
+  if (!target_.has(Feature::aperture_registers))
+    node.inputs |= module_.code_object_version == 4 ? Input::queue_pointer : Input::hidden_arguments;
 
   bool names_functions = false;
   for (Value v{0}; v.id < body.value_count(); ++v.id) {

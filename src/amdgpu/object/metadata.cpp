@@ -68,8 +68,10 @@ void describe_argument(const KernelArgument& argument, Document& document) {
   document.text(".value_kind", argument.value_kind);
 }
 
-void describe_kernel(std::string_view name, const Kernel& kernel, const Target& target,
+void describe_kernel(std::string_view name, const Kernel& kernel, const Program& program,
                      Document& document) {
+  const Target& target = program.target;
+  const bool is_recent = program.code_object_version >= 5;
   const KernelDescriptor& descriptor = kernel.descriptor;
   if (target.has(Feature::agprs)) document.number(".agpr_count", descriptor.agprs);
   document.group(Item::Kind::list, ".args", [&] {
@@ -88,12 +90,12 @@ void describe_kernel(std::string_view name, const Kernel& kernel, const Target& 
   document.number(".sgpr_count", total_sgprs(descriptor, target));
   document.number(".sgpr_spill_count", kernel.spilled_sgprs);
   document.text(".symbol", name, kDescriptorSuffix);
-  if (kernel.uniform_group_size) document.number(".uniform_work_group_size", 1);
-  document.boolean(".uses_dynamic_stack", descriptor.uses_dynamic_stack);
+  if (is_recent && kernel.uniform_group_size) document.number(".uniform_work_group_size", 1);
+  if (is_recent) document.boolean(".uses_dynamic_stack", descriptor.uses_dynamic_stack);
   document.number(".vgpr_count", total_vgprs(descriptor, target));
   document.number(".vgpr_spill_count", kernel.spilled_vgprs);
   document.number(".wavefront_size", target.wave_size());
-  if (target.generation() >= Generation::gfx10) {
+  if (is_recent && target.generation() >= Generation::gfx10) {
     document.number(".workgroup_processor_mode", target.has(Feature::cu_mode) ? 0 : 1);
   }
 }
@@ -106,12 +108,12 @@ Document describe(const Program& program, std::string_view target) {
       for (const Symbol& symbol : program.symbols) {
         if (!symbol.kernel) continue;
         document.group(Item::Kind::map, {}, [&] {
-          describe_kernel(symbol.name, *symbol.kernel, program.target, document);
+          describe_kernel(symbol.name, *symbol.kernel, program, document);
         });
       }
     });
     document.text("amdhsa.target", target);
-    document.numbers("amdhsa.version", std::array{1U, 2U});
+    document.numbers("amdhsa.version", std::array{1U, program.code_object_version >= 5 ? 2U : 1U});
   });
   return document;
 }

@@ -116,7 +116,7 @@ struct Symbol {
 struct Program {
   Target target;
   std::vector<Symbol> symbols;
-  uint8_t code_object_version = 6;  // 5 or 6
+  uint8_t code_object_version = 6;  // 4 to 6
 };
 
 // Each fills in one function symbol and reads only the names of the others, so that functions

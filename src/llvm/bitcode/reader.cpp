@@ -43,15 +43,20 @@ class ModuleReader final : public ir::Library {
     }
   }
 
-  // In the order of its text: the variables come first.
+  // In the order of its text.
   ir::Module read_all() {
+    using enum Symbol::Kind;
     ir::Module& module = tables_.module;
-    for (Symbol& symbol : tables_.symbols.all()) {
-      if (symbol.kind == Symbol::Kind::alias) continue;
-      if (!is_reserved(symbol.name)) {
-        load(tables_.symbols.declare(symbol));
-      } else if (symbol.is_defined && symbol.kind == Symbol::Kind::variable) {
-        apply_reserved_variable(module, symbol.name, module_constant(symbol), symbol.location);
+    for (const Symbol::Kind kind : {variable, alias, function}) {
+      for (Symbol& symbol : tables_.symbols.all()) {
+        if (symbol.kind != kind) continue;
+        if (kind == alias) {
+          module_constant(symbol);
+        } else if (!is_reserved(symbol.name)) {
+          load(tables_.symbols.declare(symbol));
+        } else if (kind == variable && symbol.is_defined) {
+          apply_reserved_variable(module, symbol.name, module_constant(symbol), symbol.location);
+        }
       }
     }
     if (index_names(); repeated_ != nullptr)
@@ -181,9 +186,10 @@ class ModuleReader final : public ir::Library {
     if (symbol.kind != Symbol::Kind::alias) return tables_.symbols.declare(symbol);
     const ir::Value target = module_constant(symbol);
     const ir::Body& constants = tables_.module.constants;
+    // Each name gets its own copy, which a variable must not.
     if (constants.op(target) != ir::Op::global_address ||
-        !tables_.symbols.of(constants.global(target)).is_defined)
-      fail(symbol.location, "only an alias of a whole definition can be linked");
+        !tables_.module.globals[constants.global(target)].function)
+      fail(symbol.location, "only an alias of a function can be linked");
     return constants.global(target);
   }
 
