@@ -1,10 +1,15 @@
 cmake_minimum_required(VERSION 3.25)
-project(Wavekiln VERSION 0.1.0 LANGUAGES CXX)
+project(Wavekiln VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "A fast GPU compiler for LLVM IR, SPIR-V and Fortran")
 
 option(WAVEKILN_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(WAVEKILN_INSTALL "Add the rules that install and package" ${PROJECT_IS_TOP_LEVEL})
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+elseif(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  # Inside a project that names no build type, a compiler is still no use unoptimized.
+  add_compile_options(-O2)
 endif()
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_CXX_STANDARD 20)
@@ -24,6 +29,7 @@ endif()
 # Folding and simulation must round exactly as written, so nothing is contracted.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
 
+include(GNUInstallDirs)
 include(cmake/Component.cmake)
 
 # Every folder under src/ with a CMakeLists.txt is a component.
@@ -33,6 +39,11 @@ foreach(list_file IN LISTS component_lists)
   add_subdirectory(${folder})
 endforeach()
 
+add_subdirectory(python)
+
+if(WAVEKILN_INSTALL)
+  include(cmake/Install.cmake)
+endif()
 if(WAVEKILN_TESTS)
   add_subdirectory(tests)
 endif()

@@ -9,6 +9,7 @@
 #   make spirv-bench    measures both SPIR-V paths against ACO and our AMD back end
 #   make fortran  runs GCC's Fortran tests through the FIR front end
 #   make fortran-bench  measures that front end against Flang, tco and fir-opt
+#   make packages writes a .deb, a tarball and a wheel to build/packages
 #   make lint     checks formatting, clang-tidy, flake8 and mypy
 #   make format   formats the C and C++ files
 #
@@ -34,6 +35,7 @@ PYTHON_FILES = $(call tracked,'*.py') $(shell git grep --untracked -l '^.!/.*pyt
 
 # Each command installs, then builds, then runs. Ninja is parallel by itself.
 .NOTPARALLEL:
+.PHONY: packages
 .PHONY: all demo test piglit piglit-all piglit-vulkan spirv-bench bench fortran fortran-bench lint format clean
 
 all: $(BUILD)/build.ninja
@@ -49,6 +51,7 @@ demo: packages-demo all
 	$(PYTHON) examples/demo.py --wavekiln $(WAVEKILN)
 
 test: packages-demo-test all
+	cmake $(BUILD)
 	cmake --build $(BUILD) --target unit_tests
 	$(BUILD)/bin/unit_tests --gtest_brief=1
 	$(LLVM)/lit --succinct --verbose --param build=$(BUILD) tests/lit
@@ -95,7 +98,12 @@ fortran-bench: packages-test-fortran all
 	tools/fortran/benchmark programs examples/fortran/*.f90 --wavekiln $(WAVEKILN)
 	tools/fortran/benchmark speed examples/fortran/*.f90 --wavekiln $(WAVEKILN)
 
+packages: packages-package all
+	cpack --config $(BUILD)/CPackConfig.cmake
+	$(PYTHON) python/wheel_backend.py $(BUILD) $(BUILD)/packages
+
 lint: packages-demo-lint $(BUILD)/build.ninja
+	cmake $(BUILD)
 	@$(LLVM)/clang-format --dry-run --Werror $(CXX_FILES)
 	@$(PYTHON) -m flake8 $(PYTHON_FILES)
 	@$(PYTHON) -m mypy $(filter-out tests/%,$(PYTHON_FILES))

@@ -1,4 +1,8 @@
-find_package(GTest REQUIRED)
+find_package(GTest QUIET)
+if(NOT GTest_FOUND)
+  message(STATUS "GoogleTest is missing, so there is no target unit_tests")
+  return()
+endif()
 
 get_property(components GLOBAL PROPERTY WAVEKILN_COMPONENTS)
 file(GLOB_RECURSE unit_sources CONFIGURE_DEPENDS unit/*.cpp)

@@ -51,11 +51,11 @@ void read_group_size(NodeItems& items, ir::Function& function) {
 }
 
 // The read has already become a ballot, which gives the low lanes if it is too narrow for all.
-void apply_register_name(std::string_view name, ir::Body& body, ir::Value read) {
+void apply_register_name(std::string_view name, ir::Body& body, ir::Value read, Location use) {
   const bool is_half = body.type(read) == ir::kI32 && (name == "exec_lo" || name == "exec_hi");
   if (name != "exec" && !is_half) {
-    fail(body.location(read),
-         "cannot read the register '{:.40}'; only exec, and its halves as i32, can be read", name);
+    fail(use, "cannot read the register '{:.40}'; only exec, and its halves as i32, can be read",
+         name);
   }
   if (name != "exec_hi") return;
   ir::Builder builder(body);
@@ -96,7 +96,8 @@ Annotation instruction_annotation(std::string_view kind, ir::Function& function,
   return {};
 }
 
-void apply_annotation(const Annotation& annotation, NodeItems& items, ir::Module& module) {
+void apply_annotation(const Annotation& annotation, NodeItems& items, Location use,
+                      ir::Module& module) {
   const auto [meaning, function, value] = annotation;
   switch (meaning) {
     case nothing: break;
@@ -108,7 +109,7 @@ void apply_annotation(const Annotation& annotation, NodeItems& items, ir::Module
         mark_access(function->body, value, ir::AccessFlag::not_scratch);
       break;
     case required_group_size: read_group_size(items, *function); break;
-    case register_name: apply_register_name(items.string(), function->body, value); break;
+    case register_name: apply_register_name(items.string(), function->body, value, use); break;
     case module_flag: read_module_flag(items, module); break;
   }
 }

@@ -41,6 +41,7 @@ Annotation function_annotation(std::string_view kind, ir::Function& function);
 Annotation instruction_annotation(std::string_view kind, ir::Function& function, ir::Value first,
                                   ir::Value end);
 
-void apply_annotation(const Annotation& annotation, NodeItems& items, ir::Module& module);
+void apply_annotation(const Annotation& annotation, NodeItems& items, Location use,
+                      ir::Module& module);
 
 }  // namespace wk::llvm

@@ -65,7 +65,8 @@ void MetadataReader::skip_node() {
 }
 
 void MetadataReader::read_node(const Annotation& annotation) {
-  if (annotation.meaning != Annotation::Meaning::nothing) uses_.push_back({annotation, in_.location()});
+  if (annotation.meaning != Annotation::Meaning::nothing)
+    uses_.push_back({annotation, in_.location()});
   if (in_.peek() != '!' || !is_digit(in_.peek(1))) return skip_node();
   const Name name = in_.name();
   if (!std::exchange(nodes_[name].is_used, true)) first_uses_.push_back(name);
@@ -87,7 +88,7 @@ void MetadataReader::finish(ir::Module& module) {
   TextItems items(in_);
   for (const Use& use : uses_) {
     open(use.node);
-    apply_annotation(use.annotation, items, module);
+    apply_annotation(use.annotation, items, use.node, module);
   }
 }
 

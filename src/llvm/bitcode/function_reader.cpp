@@ -56,7 +56,8 @@ void FunctionReader::read(const Block& block, ir::Function& function, Location l
     fail_damaged(location, "a function ends before its last block does");
 
   for (const auto& [read, node] : register_reads_)
-    tables_.nodes.apply({Annotation::Meaning::register_name, &function, read}, node, location);
+    tables_.nodes.apply({Annotation::Meaning::register_name, &function, read}, node,
+                        body_->location(read));
   values_.finish(location);
   tables_.nodes.forget_from(node_count);
   repeats_.start(body_->block_count());
@@ -99,8 +100,8 @@ void FunctionReader::read_attachments(const Block& block) {
     const uint64_t index = is_own ? 0 : record.next();
     if (index >= first_values_.size()) fail_damaged(record.location, "metadata has no instruction");
     const Value first = first_values_[index];
-    const Value end = index + 1 < first_values_.size() ? first_values_[index + 1]
-                                                       : Value{body_->value_count()};
+    const Value end =
+        index + 1 < first_values_.size() ? first_values_[index + 1] : Value{body_->value_count()};
     while (!record.empty()) {
       const std::string_view kind = nodes.kind(record.next());
       const Annotation annotation = is_own ? function_annotation(kind, *function_)

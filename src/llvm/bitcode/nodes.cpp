@@ -110,7 +110,7 @@ void Nodes::apply(const Annotation& annotation, uint64_t id, Location use) {
   const Node* node = find(id, MetadataCode::node);
   if (node == nullptr) fail(use, "this metadata must be a list");
   Items items(*this, {.location = use, .rest = node->numbers});
-  apply_annotation(annotation, items, module_);
+  apply_annotation(annotation, items, use, module_);
 }
 
 void Nodes::apply_module_flags() {
