@@ -76,7 +76,8 @@ unsigned isa_version(std::string_view name) {
     std::sscanf(digits.c_str(), "%u-%u", &major, &minor);  // NOLINT(*-err34-c, *-conversion)
   } else {
     // NOLINTNEXTLINE(*-err34-c, *-conversion)
-    std::sscanf(digits.c_str(), name.size() == 3 ? "%1u%1x%1x" : "%2u%1x%1x", &major, &minor, &step);
+    std::sscanf(digits.c_str(), name.size() == 3 ? "%1u%1x%1x" : "%2u%1x%1x", &major, &minor,
+                &step);
   }
   return major * 1000 + minor * 100 + step;
 }
@@ -102,6 +103,14 @@ ir::Module control_constants(const ir::Module& module, const Target& target, boo
   add("finite_only_opt", ir::kI8, 0);
   add("unsafe_math_opt", ir::kI8, 0);
   return controls;
+}
+
+void drop_unused(ir::Module& module) {
+  std::vector<ir::GlobalId> roots;
+  for (ir::GlobalId id{0}; id.id < module.globals.size(); ++id.id) {
+    if (!module.globals[id].is_discardable()) roots.push_back(id);
+  }
+  module = ir::extract(module, roots, [](const ir::Global&) { return true; });
 }
 
 }  // namespace
@@ -135,7 +144,8 @@ void link_libraries(ir::Module& module, const Target& target, const CompileOptio
   }
 
   std::vector<std::unique_ptr<ir::Library>> owners;
-  for (const auto& source : options.libraries) owners.push_back(std::make_unique<LibraryFile>(*source));
+  for (const auto& source : options.libraries)
+    owners.push_back(std::make_unique<LibraryFile>(*source));
   const ir::Module controls = control_constants(module, target, modes.has(flushes_f32_denormals));
   owners.push_back(ir::as_library(controls));
   std::vector<ir::Library*> libraries(owners.size());
@@ -150,12 +160,13 @@ void link_libraries(ir::Module& module, const Target& target, const CompileOptio
     function->target_cpu.clear();
     function->flags.set(needs_wave64, false);
     if (!function->is_kernel()) function->flags = (function->flags - kFloatModes) | modes;
-    // The branches for other chips must go even without optimization.
+    // The branches for other chips must go even without optimization, and all that they call.
     if (options.optimization == 0 && function->is_defined()) {
       opt::simplify(module, *function);
       opt::simplify_branches(module, *function);
     }
   }
+  if (options.optimization == 0) drop_unused(module);
 }
 
 }  // namespace wk::driver

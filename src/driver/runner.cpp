@@ -9,6 +9,7 @@
 #include "driver/bind_arguments.h"
 #include "driver/pipeline.h"
 #include "driver/spirv_input.h"
+#include "mathlib/mathlib.h"
 
 namespace wk::driver {
 namespace {
@@ -21,15 +22,15 @@ amdgpu::CodeObject load_code_object(const Source& source, const CompileOptions& 
   if (!options.target.empty() && !object.kernels.empty()) {
     const std::string_view built_for = object.kernels.front().target.name();
     if (built_for != Target::parse(options.target).name()) {
-      fail({}, "'{}' was compiled for {}, not for {}", source.name(), built_for,
-           options.target);
+      fail({}, "'{}' was compiled for {}, not for {}", source.name(), built_for, options.target);
     }
   }
   return object;
 }
 
 // What Vulkan lacks for the module's other kernels does not keep this one from running.
-spirv::Binary compile_one_kernel(const Source& source, const std::string& kernel, const CompileOptions& options) {
+spirv::Binary compile_one_kernel(const Source& source, const std::string& kernel,
+                                 const CompileOptions& options) {
   ir::Module module = read_module(source, options);
   const auto is_kernel = [](const ir::Global& global) {
     return global.function && global.function->is_kernel();
@@ -66,6 +67,7 @@ std::unique_ptr<device::Device> Runner::open(const std::string& kernel) const {
   if (device_name_ == "sim") return device::make_sim_device(load_code_object(source_, options_));
   if (device_name_ != "interp") fail({}, "no device '{}' is built in", device_name_);
   ir::Module module = read_module(source_, options_);
+  mathlib::supply_intrinsics(module);
   const unsigned wave_size = choose_target(module, options_).wave_size();
   return device::make_interp_device(std::move(module), wave_size);
 }

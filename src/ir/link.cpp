@@ -102,7 +102,12 @@ class Linker {
     auto& [library, copier] = *pending.input;
     const Global& declaration = into_.globals[pending.copy];
     check_triple(library->module(), declaration);
-    library->load(pending.original);
+    try {
+      library->load(pending.original);
+    } catch (Error& error) {
+      error.location = declaration.location;
+      throw;
+    }
     copier.set_location(declaration.location);
     Global definition = copier.header(library->module().globals[pending.original]);
     check_type(declaration, definition);

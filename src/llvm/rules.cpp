@@ -101,6 +101,13 @@ void check_float_constraint(std::string_view rule, Location location) {
 
 std::string unnamed_global(uint32_t number) { return fmt::format("__unnamed_{}", number); }
 
+bool is_math_call(std::string_view name) {
+  name.remove_prefix(name.find('.') + 1);
+  name = name.substr(0, name.find('.'));
+  return name == "tan" || name == "asin" || name == "acos" || name == "atan" || name == "atan2" ||
+         name == "sinh" || name == "cosh" || name == "tanh";
+}
+
 void apply_reserved_variable(ir::Module& module, std::string_view name, Value initializer,
                              Location location) {
   const ir::Body& constants = module.constants;

@@ -54,7 +54,11 @@ void set_scope(ir::MemoryAccess& access, std::string_view name, Location locatio
 void check_float_constraint(std::string_view rule, Location location);
 
 std::string unnamed_global(uint32_t number);
-constexpr bool is_reserved(std::string_view name) { return name.starts_with("llvm."); }
+// Whether the intrinsic stays a call, for the math library to replace.
+bool is_math_call(std::string_view name);
+inline bool is_reserved(std::string_view name) {
+  return name.starts_with("llvm.") && !is_math_call(name);
+}
 // Such variables speak to the compiler, and take no memory.
 void apply_reserved_variable(ir::Module& module, std::string_view name, ir::Value initializer,
                              Location location);
