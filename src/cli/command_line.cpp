@@ -50,8 +50,9 @@ void add_code_generation(CLI::App& command, CommandLine& line) {
   driver::CompileOptions& options = line.compile;
   command.add_option("--link", line.libraries, "A library of LLVM IR, or the folder of ROCm's")
       ->allow_extra_args(false);
-  command.add_option("--code-object-version", options.code_object_version,
-                     "For a module that names none (default: 6)")
+  command
+      .add_option("--code-object-version", options.code_object_version,
+                  "For a module that names none (default: 6)")
       ->check(CLI::Range(4, 6));
   command.add_option("-O", options.optimization, "The optimization level (default: 2)")
       ->check(CLI::Range(0, 3))
@@ -98,11 +99,14 @@ void add_run(CLI::App& app, CommandLine& line) {
   driver::RunOptions& run = line.run;
   const CLI::Range size(uint32_t{1}, UINT32_MAX);
   command.add_option("--kernel", run.launch.kernel, "The kernel's name")->required();
-  add_list(command, "--grid", run.launch.grid, "Work-items in all: X[,Y,Z]")->required()->check(size);
+  add_list(command, "--grid", run.launch.grid, "Work-items in all: X[,Y,Z]")
+      ->required()
+      ->check(size);
   add_list(command, "--block", run.launch.block, "Work-items in a group: X[,Y,Z]")->check(size);
   add_list(command, "--offset", run.launch.offset, "The first work-item's global id: X[,Y,Z]")
       ->check(CLI::Range(int64_t{0}, INT64_MAX));
-  command.add_option("--device", run.device, "Where to run: sim (the default), interp or vulkan");
+  command.add_option("--device", run.device,
+                     "Where to run: sim (the default), interp, vulkan or hip");
   command.add_option("--shared", run.launch.shared_bytes, "Bytes of dynamic LDS for each group");
   command.add_option("--stats", run.stats_path, "Write counts to this JSON file");
   add_target(command, line.compile);
@@ -152,8 +156,8 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv)
       app.get_subcommand("compile")->count("--emit") == 0) {
     line.compile.output = driver::OutputKind::spirv;
   }
-  if (std::max({line.run.launch.grid.size(), line.run.launch.block.size(), line.run.launch.offset.size()}) >
-      kMaxDimensions) {
+  if (std::max({line.run.launch.grid.size(), line.run.launch.block.size(),
+                line.run.launch.offset.size()}) > kMaxDimensions) {
     usage_error("--grid, --block and --offset take at most three numbers", app);
   }
   return line;

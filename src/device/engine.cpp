@@ -12,6 +12,27 @@ namespace {
 constexpr uint32_t kNullInLds = UINT32_MAX;
 constexpr uint32_t kWidestLdsAccess = 16;
 
+// The buffers of one launch.
+class Loans {
+ public:
+  explicit Loans(Engine& engine) : engine_(engine) {}
+  Loans(const Loans&) = delete;
+  ~Loans() {
+    for (const auto& [bytes, address] : loans_) engine_.end_loan(address);
+  }
+
+  Address add(std::span<uint8_t> bytes, const std::string& name) {
+    return loans_.emplace_back(bytes, engine_.lend(bytes, name)).second;
+  }
+  void collect() const {
+    for (const auto& [bytes, address] : loans_) engine_.collect(bytes, address);
+  }
+
+ private:
+  Engine& engine_;
+  std::vector<std::pair<std::span<uint8_t>, Address>> loans_;
+};
+
 class EngineDevice final : public Device {
  public:
   explicit EngineDevice(std::unique_ptr<Engine> engine) : engine_(std::move(engine)) {}
@@ -30,7 +51,7 @@ class EngineDevice final : public Device {
     const uint32_t number = find(launch.kernel);
     const KernelInfo& kernel = engine_->kernels()[number];
     std::vector<uint8_t> bytes(kernel.argument_bytes());
-    std::vector<std::pair<std::span<uint8_t>, Address>> loans;
+    Loans loans(*engine_);
     uint64_t lds_bytes = kernel.static_lds_bytes;
     if (!kernel.reserves_unsized_lds) lds_bytes += launch.shared_bytes;
 
@@ -46,8 +67,7 @@ class EngineDevice final : public Device {
         address = align_up(lds_bytes, std::max(slot.pointee_alignment, kWidestLdsAccess));
         lds_bytes = address + argument.local_bytes;
       } else if (!argument.is_null) {
-        address = engine_->lend(argument.bytes, fmt::format("the buffer of argument {}", i + 1));
-        loans.emplace_back(argument.bytes, address);
+        address = loans.add(argument.bytes, fmt::format("the buffer of argument {}", i + 1));
       }
       std::memcpy(bytes.data() + slot.offset, &address,
                   std::min<size_t>(slot.size, sizeof address));
@@ -58,7 +78,7 @@ class EngineDevice final : public Device {
     Grid grid = static_cast<const Grid&>(launch);
     grid.shared_bytes = lds_bytes - kernel.static_lds_bytes;
     const Stats stats = engine_->run(number, grid, bytes);
-    for (const auto& [buffer, address] : loans) engine_->take_back(buffer, address);
+    loans.collect();
     return stats;
   }
 
@@ -111,11 +131,6 @@ Address Engine::lend(std::span<uint8_t> bytes, const std::string& /*name*/) {
   const Address address = allocate(bytes.size());
   upload(address, bytes);
   return address;
-}
-
-void Engine::take_back(std::span<uint8_t> bytes, Address address) {
-  download(bytes, address);
-  release(address);
 }
 
 std::unique_ptr<Device> make_device(std::unique_ptr<Engine> engine) {

@@ -43,9 +43,10 @@ class Engine : public Accelerator {
   // The same, but it waits for the kernel and measures it.
   virtual Stats run(uint32_t kernel, const Grid& grid, std::span<const uint8_t> arguments) = 0;
 
-  // Lets kernels change the host's bytes until they are taken back. `name` is for messages.
+  // Lets kernels change the host's bytes until the loan ends. `name` is for messages.
   virtual Address lend(std::span<uint8_t> bytes, const std::string& name);
-  virtual void take_back(std::span<uint8_t> bytes, Address address);
+  virtual void collect(std::span<uint8_t> bytes, Address loan) { download(bytes, loan); }
+  virtual void end_loan(Address loan) { release(loan); }
 
  protected:
   std::vector<KernelInfo> kernels_;

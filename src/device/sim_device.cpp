@@ -89,7 +89,8 @@ class SimEngine final : public Engine {
   Address lend(std::span<uint8_t> bytes, const std::string& name) override {
     return memory_.map(name, bytes, 0);
   }
-  void take_back(std::span<uint8_t> /*bytes*/, Address address) override { memory_.unmap(address); }
+  void collect(std::span<uint8_t> /*bytes*/, Address /*loan*/) override {}
+  void end_loan(Address loan) override { memory_.unmap(loan); }
 
   void add_module(std::span<const uint8_t> module) override {
     add(read_module(module, processor_));

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "amdgpu/object/reader.h"
+#include "device/hip_device.h"
 #include "device/interp_device.h"
 #include "device/sim_device.h"
 #include "device/vulkan_device.h"
@@ -44,6 +45,15 @@ spirv::Binary compile_one_kernel(const Source& source, const std::string& kernel
   return spirv::Binary(compile(module, options).output);
 }
 
+std::unique_ptr<device::Device> open_hip(const Source& source, CompileOptions options) {
+  std::unique_ptr<device::Engine> gpu = device::open_hip_engine(0);
+  if (options.target.empty()) options.target = gpu->target();
+  const std::string object =
+      amdgpu::is_elf(source.text()) ? std::string(source.text()) : compile(source, options).output;
+  gpu->add_module({reinterpret_cast<const uint8_t*>(object.data()), object.size()});
+  return device::make_device(std::move(gpu));
+}
+
 }  // namespace
 
 Runner::Runner(const Source& source, std::string device, CompileOptions options)
@@ -65,6 +75,7 @@ std::unique_ptr<device::Device> Runner::open(const std::string& kernel) const {
                                           : compile_one_kernel(source_, kernel, options_));
   }
   if (device_name_ == "sim") return device::make_sim_device(load_code_object(source_, options_));
+  if (device_name_ == "hip") return open_hip(source_, options_);
   if (device_name_ != "interp") fail({}, "no device '{}' is built in", device_name_);
   ir::Module module = read_module(source_, options_);
   mathlib::supply_intrinsics(module);

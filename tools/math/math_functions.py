@@ -66,7 +66,7 @@ FUNCTIONS = [
     Function(
         "_FortranAErfcScaled8",
         "rr",
-        2,
+        2.5,
         (*USUAL, (-30.0, 30.0)),
         "_FortranAErfcScaled4",
         ERFC_SCALED,

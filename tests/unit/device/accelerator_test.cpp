@@ -1,5 +1,6 @@
 #include "device/accelerator.h"
 
+#include <dlfcn.h>
 #include <gmock/gmock.h>
 
 #include <deque>
@@ -15,10 +16,24 @@ namespace {
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
+// Once a library of that name is loaded, it is the one that is found.
+std::unique_ptr<Accelerator> open_simulated_hip(unsigned rank) {
+  setenv("WAVEKILN_TEST_HIP_GPUS", "gfx942,apu=gfx1100,gfx1201", 1);
+  EXPECT_NE(dlopen(HIP_ON_SIMULATOR, RTLD_NOW), nullptr);
+  return open_hip(rank);
+}
+
+TEST(Hip, RanksTakeTheDiscreteGpusInTurn) {
+  EXPECT_EQ(open_simulated_hip(1)->target(), "gfx1201");
+  EXPECT_EQ(open_simulated_hip(2)->name(), "Simulated GPU 0");
+}
+
 class Accelerators : public testing::TestWithParam<std::string> {
  protected:
   void SetUp() override {
-    device = GetParam() == "vulkan" ? open_vulkan(0) : open_simulator(GetParam());
+    device = GetParam() == "vulkan" ? open_vulkan(0)
+             : GetParam() == "hip"  ? open_simulated_hip(0)
+                                    : open_simulator(GetParam());
   }
 
   uint32_t load(const std::string& parameters, const std::string& body,
@@ -109,6 +124,7 @@ TEST_P(Accelerators, HoldsManySmallArrays) {
 }
 
 TEST_P(Accelerators, ReportsATrap) {
+  if (GetParam() == "hip") device = open_simulated_hip(1);  // The other tests need the first.
   const uint32_t check = load("i64 %n", R"(
       %is_bad = icmp eq i64 %n, 1
       br i1 %is_bad, label %bad, label %good
@@ -131,7 +147,7 @@ TEST_P(Accelerators, ReportsALackOfMemory) {
   EXPECT_EQ(download(upload({5}), 1)[0], 5);
 }
 
-INSTANTIATE_TEST_SUITE_P(Each, Accelerators, testing::Values("gfx90a", "gfx1100", "vulkan"));
+INSTANTIATE_TEST_SUITE_P(Each, Accelerators, testing::Values("gfx90a", "gfx1100", "vulkan", "hip"));
 
 class Simulators : public Accelerators {};
 
