@@ -105,6 +105,20 @@ ir::Module control_constants(const ir::Module& module, const Target& target, boo
   return controls;
 }
 
+// A library may have brought its own, and code that believed a wrong one would be wrong.
+void check_controls(const ir::Module& module, const Target& target, const ir::Global& global) {
+  if (!global.initializer || module.constants.op(global.initializer) != ir::Op::constant) return;
+  const uint64_t value = module.constants.imm(global.initializer);
+  if (global.name == "__oclc_ABI_version" && (value < 500) != (module.code_object_version == 4)) {
+    fail(global.location, "a library sets '{}' to {}, which is not this module's code object "
+         "version; leave that library out, or use --code-object-version", global.name, value);
+  }
+  if (global.name == "__oclc_wavefrontsize64" && (value != 0) != (target.wave_size() == 64)) {
+    fail(global.location, "a library sets '{}' to {}, but waves have {} lanes; leave that library out",
+         global.name, value, target.wave_size());
+  }
+}
+
 void drop_unused(ir::Module& module) {
   std::vector<ir::GlobalId> roots;
   for (ir::GlobalId id{0}; id.id < module.globals.size(); ++id.id) {
@@ -139,8 +153,8 @@ void link_libraries(ir::Module& module, const Target& target, const CompileOptio
   EnumSet<ir::FunctionFlag> modes = kFloatModes;
   std::vector<bool> was_defined;
   for (const ir::Global& global : module.globals) {
-    was_defined.push_back(global.function && global.function->is_defined());
-    if (was_defined.back()) modes = modes & global.function->flags;
+    was_defined.push_back(global.function ? global.function->is_defined() : !!global.initializer);
+    if (global.function && was_defined.back()) modes = modes & global.function->flags;
   }
 
   std::vector<std::unique_ptr<ir::Library>> owners;
@@ -156,7 +170,9 @@ void link_libraries(ir::Module& module, const Target& target, const CompileOptio
   was_defined.resize(module.globals.size());
   for (ir::GlobalId id{0}; id.id < module.globals.size(); ++id.id) {
     ir::Function* function = module.globals[id].function.get();
-    if (was_defined[id.id] || function == nullptr) continue;
+    if (was_defined[id.id]) continue;
+    check_controls(module, target, module.globals[id]);
+    if (function == nullptr) continue;
     function->target_cpu.clear();
     function->flags.set(needs_wave64, false);
     if (!function->is_kernel()) function->flags = (function->flags - kFloatModes) | modes;

@@ -1,6 +1,10 @@
+import sys
+
 import pytest
 
-from harness import Workspace
+from harness import BUILD, Workspace
+
+sys.path.insert(0, str(BUILD / "python"))
 
 
 @pytest.fixture

@@ -12,6 +12,7 @@ BUILD = PROJECT / os.environ.get("WAVEKILN_BUILD", "build")
 WAVEKILN = BUILD / "bin/wavekiln"
 LLVM = Path("/usr/lib/llvm-22/bin")
 LLVM_TESTS = Path(os.environ.get("WAVEKILN_LLVM_TESTS", PROJECT.parent / "shared/llvm-tests"))
+DEVICE_LIBRARIES = Path("/usr/lib/x86_64-linux-gnu/amdgcn/bitcode")
 
 needs_llvm_tests = pytest.mark.skipif(
     not LLVM_TESTS.is_dir(), reason="LLVM's test inputs are not in ../shared/llvm-tests"
@@ -38,6 +39,17 @@ class Workspace:
 
     def wavekiln(self, *arguments, **options):
         return self.call(WAVEKILN, *arguments, **options)
+
+    def assemble(self, text, name="module.bc", version=22):
+        self.call(f"/usr/lib/llvm-{version}/bin/llvm-as", "-o", name, input=text)
+        return self.folder / name
+
+    def opencl(self, text, *flags, name="kernel.bc", version=22):
+        """Bitcode from clang, without the device libraries."""
+        self.write("kernel.cl", text)
+        flags += ("--target=amdgcn-amd-amdhsa", "-nogpulib", "-O2", "-c", "-emit-llvm")
+        self.call(f"/usr/lib/llvm-{version}/bin/clang", *flags, "kernel.cl", "-o", name)
+        return self.folder / name
 
     def compile_with_llc(self, path, target):
         flags = ["-mtriple=amdgcn-amd-amdhsa", f"-mcpu={target}", "-filetype=obj"]

@@ -9,12 +9,24 @@ from harness import BUILD, LLVM, PROJECT
 EXAMPLE = PROJECT / "examples/matmul.ll"
 
 
-@pytest.fixture
-def client(work):
+def build(work, source):
     flags = ["-std=c99", "-Wall", "-Wextra", "-pedantic", "-Werror", f"-I{PROJECT}/include"]
     library = [f"-L{BUILD}/lib", f"-Wl,-rpath,{BUILD}/lib", "-lwavekiln"]
-    work.call("gcc", *flags, PROJECT / "examples/embed.c", *library, "-o", "embed")
-    return work.folder / "embed"
+    work.call("gcc", *flags, PROJECT / source, *library, "-o", "client")
+    return work.folder / "client"
+
+
+@pytest.fixture
+def client(work):
+    return build(work, "examples/embed.c")
+
+
+def test_a_kernel_is_compiled_and_run(work):
+    assert work.call(build(work, "examples/saxpy.c")).stdout == "12 24 36 48\n"
+
+
+def test_calls_neither_leak_nor_crash_on_misuse(work):
+    work.call(build(work, "tests/c/misuse.c"))
 
 
 def test_it_writes_what_the_program_writes(work, client):
@@ -40,3 +52,8 @@ def test_only_the_api_is_exported(work):
     symbols = work.call(LLVM / "llvm-nm", "-Dj", "--defined-only", BUILD / "lib/libwavekiln.so")
     declared = re.findall(r"(wavekiln_\w+)\(", (PROJECT / "include/wavekiln.h").read_text())
     assert set(symbols.stdout.split()) == set(declared)
+
+
+def test_the_stripped_library_is_small(work):
+    work.call("strip", BUILD / "lib/libwavekiln.so", "-o", "stripped.so")
+    assert (work.folder / "stripped.so").stat().st_size <= 10_000_000

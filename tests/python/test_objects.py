@@ -52,6 +52,24 @@ define weak_odr amdgpu_kernel void @k(ptr addrspace(1) %p, i32 %i) comdat {
 """
 
 
+# The value passes through a flat pointer to LDS, whose aperture gfx803 reads from memory.
+HIDDEN_ARGUMENTS = """
+@cell = addrspace(3) global i64 poison
+define amdgpu_kernel void @k(ptr addrspace(1) %out) {
+  %hidden = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
+  %at = getelementptr i8, ptr addrspace(4) %hidden, i64 OFFSET
+  %offset = load i64, ptr addrspace(4) %at
+  call void @put(ptr addrspacecast (ptr addrspace(3) @cell to ptr), i64 %offset)
+  %back = load i64, ptr addrspace(3) @cell
+  store i64 %back, ptr addrspace(1) %out
+  ret void
+}
+define void @put(ptr %p, i64 %x) noinline {
+  store i64 %x, ptr %p
+  ret void
+}"""
+
+
 def sections_after_linking(work, name):
     work.call(LLVM / "ld.lld", "-shared", name, "-o", "linked.hsaco")
     dumps = ["-x.text", "-x.rodata", "-x.note"]
@@ -181,3 +199,26 @@ done:
         result = np.zeros(1, np.int32)
         [result] = work.run(module, result, f"i32:{n}", device="sim", options=["--target", target])
         assert result[0] == expected
+
+
+@pytest.mark.parametrize("version", [4, 5, 6])
+@pytest.mark.parametrize("target", ["gfx803", "gfx1030"])
+def test_each_code_object_version_has_llcs_header_and_runs(work, version, target):
+    offset = 8 if version == 4 else 48
+    module = work.write("a.ll", HIDDEN_ARGUMENTS.replace("OFFSET", str(offset)))
+    flags = [f"-mcpu={target}", "-mtriple=amdgcn-amd-amdhsa", "-filetype=obj", module]
+    flags.append(f"-amdhsa-code-object-version={version}")
+    work.call(LLVM / "llc", *flags, "-o", "llc.o")
+    work.wavekiln("llc", *flags, "-o", "ours.o")
+    work.wavekiln("llc", *flags, "-filetype=asm", "-o", "ours.s")
+    work.call(LLVM / "llvm-mc", "-triple=amdgcn-amd-amdhsa", flags[0], "ours.s", "-o", "/dev/null")
+    facts = r"ABI Version:.*|amdhsa\.version:\s+- \d\s+- \d|\d+\s+\S+ +8\s+\S+ +hidden_global_offset_y"
+    ours, theirs = (
+        re.findall(facts, work.call(LLVM / "llvm-readelf", "-h", "--notes", name).stdout)
+        for name in ("ours.o", "llc.o")
+    )
+    assert ours == theirs and len(ours) == 3
+    work.call(LLVM / "ld.lld", "-shared", "ours.o", "-o", "ours.hsaco")
+    launch = {"grid": "1,1", "options": ["--offset", "3,7"], "device": "sim"}
+    (result,) = work.run(work.folder / "ours.hsaco", np.zeros(1, np.int64), **launch)
+    assert result[0] == 7
