@@ -9,11 +9,11 @@
 #include "ir/verify.h"
 #include "llvm/bitcode/reader.h"
 #include "llvm/reader.h"
-#include "support/diagnostic.h"
 #include "llvm/writer.h"
 #include "mathlib/mathlib.h"
 #include "opt/pipeline.h"
 #include "spirv/codegen/compile.h"
+#include "support/diagnostic.h"
 
 namespace wk::driver {
 namespace {
@@ -53,7 +53,8 @@ void refuse_other_formats(const Source& source) {
   constexpr Format kFormats[] = {
       {"BC\xc0\xde", "is LLVM bitcode, not text"},
       {"\xde\xc0\x17\x0b", "is bitcode for Darwin; build it for amdgcn-amd-amdhsa"},
-      {"__CLANG_OFFLOAD_BUNDLE__", "is a bundle; give clang --offload-device-only --no-gpu-bundle-output"},
+      {"__CLANG_OFFLOAD_BUNDLE__",
+       "is a bundle; give clang --offload-device-only --no-gpu-bundle-output"},
       {"\177ELF", "is an object file, not LLVM IR text"},
       {"\x03\x02\x23\x07", "is SPIR-V, not LLVM IR text"},
       {"\x1f\x8b", "is compressed; unpack it with gunzip"},
@@ -72,7 +73,8 @@ ir::Module read_alone(const Source& source, const CompileOptions& options) {
   }
   if (!options.specializations.empty()) misuse("--spec is for SPIR-V input");
   if (!is_llvm_bitcode(source.text())) refuse_other_formats(source);
-  ir::Module module = is_llvm_bitcode(source.text()) ? llvm::bitcode::read(source) : llvm::read_text(source);
+  ir::Module module =
+      is_llvm_bitcode(source.text()) ? llvm::bitcode::read(source) : llvm::read_text(source);
   ir::verify(module);
   return module;
 }
@@ -92,7 +94,8 @@ void note_origin(const Source& source, Error& error) {
     error.notes.push_back({{}, fmt::format("this is in '@{}'", origin.global)});
   if (origin.line == 0) return;
   const std::string column = origin.column != 0 ? fmt::format(":{}", origin.column) : "";
-  error.notes.push_back({{}, fmt::format("this comes from {}:{}{}", origin.file, origin.line, column)});
+  error.notes.push_back(
+      {{}, fmt::format("this comes from {}:{}{}", origin.file, origin.line, column)});
 }
 
 Target choose_target(const ir::Module& module, const CompileOptions& options) {
@@ -128,7 +131,7 @@ void run_passes(ir::Module& module, std::span<const std::string> passes,
 Compilation compile(ir::Module& module, const CompileOptions& options) {
   const Target target = choose_target(module, options);
   mathlib::supply_missing_operations(module);
-  if (options.optimization > 0) opt::optimize(module, target);
+  if (options.optimization > 0) opt::optimize(module, target, options.threads);
   if (options.output == OutputKind::llvm) return {.output = llvm::write_text(module)};
   if (target.has(Feature::portable) != (options.output == OutputKind::spirv)) {
     misuse("SPIR-V is the output for the target vulkan, and for no other");

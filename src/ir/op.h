@@ -62,6 +62,11 @@ enum class Flag : uint8_t {
   afn,
   reassoc,
   constant,  // In no block. With operands it is a constant expression, and they are constant too.
+
+  // Operations that have no use for a flag give its bit another meaning.
+  unroll = exact,  // On a loop's branch back, as the source's pragmas ask.
+  no_unroll = nneg,
+  small_index = zero_is_poison,  // On ptr_add: an i32 index that is far from the ends of its range.
 };
 using Flags = EnumSet<Flag, uint16_t>;
 
@@ -134,6 +139,7 @@ enum class AccessFlag : uint8_t {
   no_remote_memory,
   ignore_denormal_mode,
   not_scratch,  // A flat address that is not private.
+  local_only,   // A fence that orders LDS alone.
 };
 
 struct MemoryAccess {

@@ -65,6 +65,16 @@ void apply_register_name(std::string_view name, ir::Body& body, ir::Value read, 
   body.set_op(read, Op::trunc);
 }
 
+void read_loop_hints(NodeItems& items, ir::Body& body, ir::Value branch) {
+  constexpr unsigned kMaxHints = 16;
+  for (unsigned i = 0; i < kMaxHints && !items.at_end(); ++i) {
+    const std::string_view hint = items.heading();
+    if (hint == "llvm.loop.unroll.disable") body.set_flags(branch, ir::Flag::no_unroll);
+    if (hint == "llvm.loop.unroll.enable" || hint == "llvm.loop.unroll.full")
+      body.set_flags(branch, ir::Flag::unroll);
+  }
+}
+
 // {behaviour, name, value}
 void read_module_flag(NodeItems& items, ir::Module& module) {
   items.integer();
@@ -89,6 +99,8 @@ Annotation instruction_annotation(std::string_view kind, ir::Function& function,
   for (ir::Value v = first; v != end; ++v.id) {
     const Op op = body.op(v);
     if ((op == Op::fdiv || op == Op::sqrt) && kind == "fpmath") return {accuracy, &function, v};
+    if ((op == Op::br || op == Op::cond_br) && kind == "llvm.loop")
+      return {loop_hints, &function, v};
     if (!is_access(op)) continue;
     if (kind == "noalias.addrspace") return {excluded_address_spaces, &function, v};
     if (const ir::AccessFlag* mark = kAccessMarks.find(kind)) mark_access(body, v, *mark);
@@ -111,6 +123,7 @@ void apply_annotation(const Annotation& annotation, NodeItems& items, Location u
     case required_group_size: read_group_size(items, *function); break;
     case register_name: apply_register_name(items.string(), function->body, value, use); break;
     case module_flag: read_module_flag(items, module); break;
+    case loop_hints: read_loop_hints(items, function->body, value); break;
   }
 }
 

@@ -15,6 +15,7 @@ struct Annotation {
     required_group_size,
     register_name,
     module_flag,
+    loop_hints,
   };
 
   Meaning meaning = Meaning::nothing;
@@ -32,6 +33,8 @@ class NodeItems {
   virtual uint64_t integer() = 0;
   virtual float real() = 0;
   virtual std::string_view string() = 0;
+  // Takes any item. If it is a node that starts with a string, gives that.
+  virtual std::string_view heading() = 0;
 };
 
 Annotation named_annotation(std::string_view name);  // For each node of "!name = !{...}".

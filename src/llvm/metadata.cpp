@@ -7,7 +7,7 @@ namespace {
 
 class TextItems final : public NodeItems {
  public:
-  explicit TextItems(Cursor& in) : in_(in) {}
+  TextItems(Cursor& in, MetadataReader& reader) : in_(in), reader_(reader) {}
 
   Location location() const override { return in_.location(); }
   bool at_end() const override { return in_.peek() == '}'; }
@@ -24,6 +24,8 @@ class TextItems final : public NodeItems {
     return item(in_.string());
   }
 
+  std::string_view heading() override { return item(reader_.read_heading()); }
+
  private:
   template <class T>
   T item(T value) {
@@ -32,6 +34,7 @@ class TextItems final : public NodeItems {
   }
 
   Cursor& in_;
+  MetadataReader& reader_;
 };
 
 }  // namespace
@@ -85,11 +88,24 @@ void MetadataReader::finish(ir::Module& module) {
     if (!nodes_[name].definition.known())
       fail(name.location, "'!{}' is not defined", name.spelling());
   }
-  TextItems items(in_);
+  TextItems items(in_, *this);
   for (const Use& use : uses_) {
     open(use.node);
     apply_annotation(use.annotation, items, use.node, module);
   }
+}
+
+std::string_view MetadataReader::read_heading() {
+  if (in_.peek() != '!' || !is_digit(in_.peek(1))) return {};
+  const Location definition = nodes_[in_.name()].definition;
+  if (!definition.known()) return {};
+  const Location after = in_.location();
+  in_.seek(definition);
+  const bool has_heading =
+      in_.accept('!') && in_.accept('{') && in_.accept('!') && in_.peek() == '"';
+  const std::string_view heading = has_heading ? in_.string() : std::string_view();
+  in_.seek(after);
+  return heading;
 }
 
 // Moves to the node's first item.

@@ -19,6 +19,9 @@ class MetadataReader {
   void read_node(const Annotation& annotation = {});
   void finish(ir::Module& module);
 
+  std::string_view
+  read_heading();  // For NodeItems::heading(). It stops at an item that is no number.
+
  private:
   struct Node {
     Location definition;

@@ -10,7 +10,7 @@ namespace wk::opt {
 using ir::Op;
 using ir::Value;
 
-constexpr unsigned kMaxDepth = 5;
+constexpr unsigned kMaxDepth = 7;
 
 std::optional<uint64_t> evaluate(const ir::Body& body, Value v, const Bindings& bindings,
                                  unsigned depth) {

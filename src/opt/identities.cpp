@@ -152,9 +152,32 @@ class Identities {
     return if_set != 0 ? flag : emit(Op::bit_xor, type_, {flag, body_.constant(type_, 1)});
   }
 
+  // p[i + c]  ->  (p + i)[c], since such an index cannot have wrapped.
+  Value split_small_index(Value base, Value index) {
+    constexpr unsigned kSmallBits = 16;
+    int64_t constant = 0;
+    for (unsigned step = 0; step < kMaxPointerSteps && body_.op(index) == Op::add; ++step) {
+      const Value term = body_.operand(index, 1);
+      if (!is_number(term) || !fits_signed(sign_extend(body_.imm(term), 32), kSmallBits)) break;
+      constant += sign_extend(body_.imm(term), 32);
+      index = body_.operand(index, 0);
+    }
+    if (constant == 0) return {};
+    ir::Builder builder(body_);
+    builder.move_before(v_);
+    const Value start =
+        builder.emit(Op::ptr_add, type_, {base, index}, body_.imm(v_), ir::Flag::small_index);
+    return builder.emit(
+        Op::ptr_add, type_,
+        {start, body_.constant(Type::integer(module_.layout.index_bits(type_.address_space())),
+                               constant * body_.imm(v_))},
+        1);
+  }
+
   // A constant index becomes a count of bytes, and takes in the one before it.
   Value offset_pointer(Value base, Value index) {
-    if (!is_number(index)) return {};
+    if (!is_number(index))
+      return body_.flags(v_).has(ir::Flag::small_index) ? split_small_index(base, index) : Value{};
     if (body_.imm(v_) == 1 && body_.op(base) == Op::select && chooses_alloca(base)) {
       // Moving the offset inside lets the loads behind it read both sides.
       ir::Builder builder(body_);

@@ -12,6 +12,8 @@ class Inliner {
   // The defined functions that something can reach, each after its callees where it is not
   // recursive.
   std::span<const ir::GlobalId> order() const { return order_; }
+  // Whether it names no function.
+  bool is_leaf(ir::GlobalId function) const { return summaries_[function].named.empty(); }
   // Takes in the callees that are finished. Returns whether there were any.
   bool inline_calls(ir::GlobalId caller);
   // The function is now as small as it will get.

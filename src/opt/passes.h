@@ -13,6 +13,9 @@ namespace wk::opt {
 bool promote_allocas(const ir::Module& module, ir::Function& function);
 bool promote_indexed_allocas(const ir::Module& module, ir::Function& function);
 
+// An array that is filled with constants and then only read becomes a variable of the module.
+void extract_constant_tables(ir::Module& module, ir::GlobalId function);
+
 // One sweep that folds constants, branches and trivial phis, numbers values, and forwards loads.
 bool simplify(const ir::Module& module, ir::Function& function);
 

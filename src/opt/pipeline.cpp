@@ -1,9 +1,11 @@
 #include "opt/pipeline.h"
 
+#include <algorithm>
 #include "opt/inliner.h"
 #include "opt/loop_form.h"
 #include "opt/passes.h"
 #include "opt/vectorize_memory.h"
+#include "support/parallel.h"
 
 namespace wk::opt {
 namespace {
@@ -95,21 +97,30 @@ void finish(const ir::Module& module, ir::Function& function, const Target& targ
 
 }  // namespace
 
-void optimize(ir::Module& module, const Target& target) {
+void optimize(ir::Module& module, const Target& target, unsigned threads) {
   Inliner inliner(module);
-  for (const ir::GlobalId id : inliner.order()) {
-    ir::Function& function = *module.globals[id].function;
-    if (promote_allocas(module, function)) remove_dead_code(module, function);
-    const bool has_inlined = inliner.inline_calls(id);
-    reduce(module, function);
-    for (int round = 1; round < kMaxInliningRounds && has_inlined && inliner.inline_calls(id);
-         ++round)
-      reduce(module, function);
+  const auto function_of = [&](ir::GlobalId id) -> ir::Function& {
+    return *module.globals[id].function;
+  };
+  std::vector<ir::GlobalId> functions(inliner.order().begin(), inliner.order().end());
+  in_parallel(functions, threads, [&](ir::GlobalId id) {
+    if (promote_allocas(module, function_of(id))) remove_dead_code(module, function_of(id));
+    if (inliner.is_leaf(id)) reduce(module, function_of(id));
+  });
+  for (const ir::GlobalId id : functions) {
+    if (!inliner.is_leaf(id)) {
+      const bool has_inlined = inliner.inline_calls(id);
+      reduce(module, function_of(id));
+      for (int round = 1; round < kMaxInliningRounds && has_inlined && inliner.inline_calls(id);
+           ++round)
+        reduce(module, function_of(id));
+    }
     inliner.finish(id);
   }
-  for (const ir::GlobalId id : inliner.order()) {
-    if (!inliner.is_dead(id)) finish(module, *module.globals[id].function, target);
-  }
+  std::erase_if(functions, [&](ir::GlobalId id) { return inliner.is_dead(id); });
+  for (const ir::GlobalId id : functions) extract_constant_tables(module, id);
+  in_parallel(functions, threads,
+              [&](ir::GlobalId id) { finish(module, function_of(id), target); });
 }
 
 void run_pass(std::string_view name, ir::Module& module, const Target& target) {

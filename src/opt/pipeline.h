@@ -8,7 +8,8 @@
 
 namespace wk::opt {
 
-void optimize(ir::Module& module, const Target& target);
+// The result does not depend on the number of threads.
+void optimize(ir::Module& module, const Target& target, unsigned threads = 1);
 
 // An unknown name is an error in the command line.
 void run_pass(std::string_view name, ir::Module& module, const Target& target);

@@ -22,6 +22,7 @@ using legalize::phi_input;
 // In instructions, after unrolling.
 constexpr unsigned kShortLoop = 300;
 constexpr unsigned kShortLoopOverAlloca = 4000;
+constexpr unsigned kLongestLoop = 16000;  // Under a pragma.
 constexpr unsigned kLargestFunction = 1 << 19;
 constexpr size_t kMaxExits = 4;
 constexpr unsigned kMaxPointerSteps = 5;
@@ -60,22 +61,30 @@ class Unroller {
     unsigned trips = 0;  // How often the exit is tested.
     bool has_other_exits = false;
   };
-  // Runs the loop's counters. Zero if they do not end it within `limit` trips.
-  unsigned count_trips(const Plan& plan, unsigned limit) const {
+  // The counters' first values, after those of the loop around this one.
+  Bindings first_trip(const Plan& plan, const Bindings& outer) const {
     constexpr size_t kMaxCounters = 8;
-    Bindings bindings;
+    Bindings bindings = outer;
     legalize::for_each_phi(body_, plan.blocks[0], [&](Value phi) {
-      const std::optional<uint64_t> start = evaluate(body_, phi_input(body_, phi, plan.entry), {});
-      if (start && bindings.size() < kMaxCounters) bindings.emplace_back(phi, *start);
+      const std::optional<uint64_t> start =
+          evaluate(body_, phi_input(body_, phi, plan.entry), outer);
+      if (start && bindings.size() < outer.size() + kMaxCounters)
+        bindings.emplace_back(phi, *start);
     });
+    return bindings;
+  }
+
+  // Runs the loop's counters. Zero if they do not end it within `limit` trips.
+  unsigned count_trips(const Plan& plan, const Bindings& outer, unsigned limit) const {
+    Bindings bindings = first_trip(plan, outer);
     Bindings next;
     for (unsigned trips = 1; trips <= limit; ++trips) {
       const std::optional<uint64_t> condition =
           evaluate(body_, body_.operand(body_.terminator(plan.exiting), 0), bindings);
       if (!condition) break;
       if (*condition != plan.exit_side) return trips;
-      next.clear();
-      for (const auto& [phi, unused] : bindings) {
+      next = outer;
+      for (const auto& [phi, unused] : std::span(bindings).subspan(outer.size())) {
         if (const std::optional<uint64_t> bits =
                 evaluate(body_, phi_input(body_, phi, plan.latch), bindings))
           next.emplace_back(phi, *bits);
@@ -94,18 +103,13 @@ class Unroller {
     return body_.op(v) == Op::alloca;
   }
 
-  std::optional<Plan> plan(BlockId header) const {
+  // A plan with its trips counted, if there are at most `limit`.
+  std::optional<Plan> count(BlockId header, const Bindings& outer, unsigned limit) const {
     const std::span<const BlockId> sources = cfg_.predecessors(header);
     if (sources.size() != 2) return std::nullopt;
     Plan plan{loops_.blocks(header), sources[0], sources[1]};
-    unsigned size = 0;
-    unsigned limit = kShortLoop;
     std::vector<std::pair<BlockId, size_t>> exits;
     for (const BlockId block : plan.blocks) {
-      for (const Value v : body_.instructions(block)) {
-        if (++size > kShortLoopOverAlloca) return std::nullopt;
-        if (indexes_alloca(v)) limit = kShortLoopOverAlloca;
-      }
       const std::span<const BlockId> successors = body_.successors(block);
       for (size_t side = 0; side < successors.size(); ++side) {
         if (!loops_.contains(header, successors[side])) exits.emplace_back(block, side);
@@ -125,11 +129,53 @@ class Unroller {
         continue;
       plan.exiting = block;
       plan.exit_side = side;
-      // Counting and branching take about four instructions, which fold away.
-      plan.trips = count_trips(plan, limit / (std::max(size, 6U) - 4) + 1);
+      plan.trips = count_trips(plan, outer, limit);
       if (plan.trips != 0) return plan;
     }
     return std::nullopt;
+  }
+
+  std::optional<Plan> plan(BlockId header) const {
+    const ir::Flags hints = body_.flags(body_.terminator(cfg_.predecessors(header).back()));
+
+    if (hints.has(ir::Flag::no_unroll)) return std::nullopt;
+    unsigned size = 0;
+    bool has_barrier = false;
+    std::vector<Value> indices;  // Into allocas.
+    std::vector<BlockId> inner_loops;
+    for (const BlockId block : loops_.blocks(header)) {
+      if (loops_.is_header(block) && loops_.parent(block) == header) inner_loops.push_back(block);
+      for (const Value v : body_.instructions(block)) {
+        if (++size > kShortLoopOverAlloca) return std::nullopt;
+        has_barrier |= body_.op(v) == Op::barrier;
+        if (indexes_alloca(v)) indices.push_back(body_.operand(v, 1));
+      }
+    }
+    // Counting and branching take about four instructions, which fold away.
+    size = std::max(size, 6U) - 4;
+    const bool is_asked_for = hints.has(ir::Flag::unroll);
+    const std::optional<Plan> found = count(header, {},
+                                            (is_asked_for      ? kLongestLoop
+                                             : indices.empty() ? kShortLoop
+                                                               : kShortLoopOverAlloca) /
+                                                    size +
+                                                1);
+    if (!found || is_asked_for || found->trips <= 2) return found;
+
+    const Bindings counters = first_trip(*found, {});
+    const auto becomes_constant = [&](Value index) {
+      return evaluate(body_, index, counters).has_value();
+    };
+    const auto becomes_countable = [&](BlockId inner) {
+      const std::optional<Plan> nested = count(inner, counters, kShortLoop / 8);
+      return nested && !nested->has_other_exits;
+    };
+    if (!indices.empty() && std::ranges::all_of(indices, becomes_constant)) return found;
+    if (!std::ranges::all_of(inner_loops, becomes_countable)) return std::nullopt;
+    if (inner_loops.empty() ? std::ranges::any_of(indices, becomes_constant) : !indices.empty())
+      return found;
+    // Beside a barrier, counting costs next to nothing.
+    return !has_barrier && (found->trips - 1) * size <= kShortLoop ? found : std::nullopt;
   }
 
   // The trip that was just copied may leave the loop early, with values of its own.

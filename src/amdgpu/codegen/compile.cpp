@@ -1,11 +1,10 @@
 #include "amdgpu/codegen/compile.h"
 
 #include <algorithm>
-#include <atomic>
-#include <thread>
 
 #include "amdgpu/codegen/kernels.h"
 #include "amdgpu/codegen/variables.h"
+#include "support/parallel.h"
 
 namespace wk::amdgpu {
 namespace {
@@ -28,31 +27,6 @@ Symbol declare(const ir::Global& global) {
                           ? Visibility::hidden
                           : Visibility::protected_visibility;
   return symbol;
-}
-
-// The failure that comes out is that of the first function in the list, however the threads run.
-template <class Work>
-void in_parallel(std::span<const ir::GlobalId> functions, unsigned threads, const Work& work) {
-  std::vector<std::exception_ptr> failures(functions.size());
-  std::atomic<size_t> next = 0;
-  const auto take_work = [&] {
-    for (size_t i = next++; i < functions.size(); i = next++) {
-      try {
-        work(functions[i]);
-      } catch (...) {
-        failures[i] = std::current_exception();
-      }
-    }
-  };
-  {
-    std::vector<std::jthread> helpers;
-    while (helpers.size() + 1 < std::min<size_t>(threads, functions.size()))
-      helpers.emplace_back(take_work);
-    take_work();
-  }
-  for (const std::exception_ptr& failure : failures) {
-    if (failure) std::rethrow_exception(failure);
-  }
 }
 
 }  // namespace
@@ -95,8 +69,8 @@ Program compile_module(ir::Module& module, const Target& target, const CodegenOp
   };
   const auto others = std::ranges::stable_partition(
       functions, [&](ir::GlobalId id) { return plan.is_private_leaf(id); });
-  in_parallel({functions.begin(), others.begin()}, options.threads, compile);
-  in_parallel(others, options.threads, compile);
+  in_parallel(std::span(functions.begin(), others.begin()), options.threads, compile);
+  in_parallel(std::span(others), options.threads, compile);
   describe_kernels(plan, resources, program);
   return program;
 }

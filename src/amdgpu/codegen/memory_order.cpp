@@ -38,7 +38,9 @@ Scope scope_of(const OrderedAccess& access) {
 
 // The scope at which the access orders global memory.
 Scope global_scope(const OrderedAccess& access) {
-  return is_local(access) && access.one_address_space ? Scope::single_thread : scope_of(access);
+  const bool orders_only_lds = is_fence(access) ? access.space == AddressSpace::local
+                                                : is_local(access) && access.one_address_space;
+  return orders_only_lds ? Scope::single_thread : scope_of(access);
 }
 
 // Whether threads of this scope may sit behind different first-level caches.

@@ -12,7 +12,7 @@ struct OrderedAccess {
   enum class Kind : uint8_t { load, store, returning_atomic, atomic, fence };
 
   Kind kind;
-  AddressSpace space;  // Ignored for a fence.
+  AddressSpace space;  // Of a fence: local if it orders nothing else.
   Ordering ordering = Ordering::none;
   Scope scope = Scope::system;
   bool one_address_space = false;

@@ -235,8 +235,8 @@ class Scheduler {
     }
     for (const bool all : {false, true}) {
       for (uint32_t i = 0; i < code_.size(); ++i) {
-        const bool pays =
-            growths_[begin_ + i] < (is_vgpr(code_[i].dst[0]) ? 1 : 0) && !is_load(code_[i]);
+        const bool pays = growths_[begin_ + i] < (is_vgpr(code_[i].dst[0]) ? 1 : 0) &&
+                          !is_load(code_[i]) && code_[i].op != Op::p_copy;
         if (all || pays || !code_[i].dst[0]) place_with_ancestors(i, users);
       }
     }

@@ -211,6 +211,16 @@ Operand Selector::select_float_extremum(Value v) {
     const bool is_same = folds(x, body_.op(v));
     if (!is_same && !folds(x, is_min ? IrOp::maxnum : IrOp::minnum)) continue;
     if (out_.at(values_[x].end - 1).src[2]) continue;
+    // min(max(x, low), high) is their median, and both give `low` for a NaN.
+    const auto number = [&](Value constant) {
+      return std::bit_cast<float>(static_cast<uint32_t>(body_.imm(constant)));
+    };
+    if (is_min && !is_same && is_constant(input(x, 1)) && is_constant(input(v, 1)) &&
+        number(input(x, 1)) < number(input(v, 1))) {
+      if (const Operand result =
+              fuse(v_med3_f32, float_source(input(x, 0)), source(x, 1), source(v, 1)))
+        return result;
+    }
     const Op op =
         is_same ? (is_min ? v_min3_f32 : v_max3_f32) : (is_min ? v_maxmin_f32 : v_minmax_f32);
     const Operand result = fuse(op, float_source(input(x, 0)), float_source(input(x, 1)),

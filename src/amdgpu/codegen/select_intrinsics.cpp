@@ -133,9 +133,7 @@ Pair Selector::select_intrinsic(Value v) {
     case IrOp::barrier:
     case IrOp::wave_barrier: {
       // A group of one wave is always together.
-      const auto [x, y, z] = in_.function.required_group_size;
-      const uint32_t group_size = x != 0 ? x * y * z : in_.function.max_group_size;
-      const bool joins_waves = op == IrOp::barrier && group_size > target_.wave_size();
+      const bool joins_waves = op == IrOp::barrier && !group_is_one_wave();
       // LLVM leaves this wait to a fence, but code that omits the fence still means to share its
       // LDS.
       out_.append(

@@ -49,6 +49,11 @@ unsigned Selector::next_chunk(Addressing family, const Pointer& pointer, ir::Mem
   return size == 12 && !has_b96 ? 8 : size;
 }
 
+bool Selector::group_is_one_wave() const {
+  const auto [x, y, z] = in_.function.required_group_size;
+  return (x != 0 ? x * y * z : in_.function.max_group_size) <= target_.wave_size();
+}
+
 OrderedAccess Selector::ordered(Kind kind, AddressSpace space, ir::MemoryAccess access) const {
   Ordering ordering = access.ordering;
   if (access.failure_ordering == Ordering::seq_cst) {
@@ -59,7 +64,7 @@ OrderedAccess Selector::ordered(Kind kind, AddressSpace space, ir::MemoryAccess 
   return {kind,
           space,
           ordering,
-          access.scope,
+          access.scope == Scope::workgroup && group_is_one_wave() ? Scope::wavefront : access.scope,
           access.flags.has(AccessFlag::one_address_space),
           access.flags.has(AccessFlag::is_volatile),
           access.flags.has(AccessFlag::nontemporal)};
@@ -203,7 +208,10 @@ Pair Selector::select_atomic(Value v) {
 }
 
 void Selector::select_fence(Value v) {
-  const OrderedAccess fence = ordered(Kind::fence, AddressSpace::flat, body_.access(v));
+  const OrderedAccess fence = ordered(
+      Kind::fence,
+      body_.access(v).flags.has(AccessFlag::local_only) ? AddressSpace::local : AddressSpace::flat,
+      body_.access(v));
   append_before(fence, target_, function_.instructions);
   out_.append({.op = Op::p_wait});  // Waits for nothing, but no access is scheduled across it.
   append_after(fence, target_, function_.instructions);

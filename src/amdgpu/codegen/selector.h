@@ -175,6 +175,7 @@ class Selector {
   bool is_scalar_load(Value v, const Pointer& pointer) const;
   unsigned next_chunk(Addressing family, const Pointer& pointer, ir::MemoryAccess access,
                       unsigned done, unsigned total) const;
+  bool group_is_one_wave() const;
   OrderedAccess ordered(OrderedAccess::Kind kind, AddressSpace space,
                         ir::MemoryAccess access) const;
   void emit_access(Instruction instruction, const OrderedAccess& access);

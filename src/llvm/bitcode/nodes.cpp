@@ -15,6 +15,13 @@ class Nodes::Items final : public NodeItems {
   }
   std::string_view string() override { return nodes_.string(items_.next() - 1, location()); }
 
+  std::string_view heading() override {
+    const Node* node = nodes_.find(items_.next() - 1, MetadataCode::node);
+    const bool has_heading = node != nullptr && !node->numbers.empty() &&
+                             nodes_.find(node->numbers[0] - 1, MetadataCode::strings) != nullptr;
+    return has_heading ? nodes_.string(node->numbers[0] - 1, location()) : std::string_view();
+  }
+
  private:
   uint64_t number(ConstantCode code) {
     const Node* node = nodes_.find(items_.next() - 1, MetadataCode::value);

@@ -113,6 +113,7 @@ class Importer {
   void give_mask(Number mask, std::vector<Number>& words);
   Number shuffle(Number x, Number source);
   Number source_lane();
+  void link_lanes(uint64_t cluster);
   void import_reduction();
 
   const Globals& globals_;
@@ -132,6 +133,14 @@ class Importer {
   unsigned call_depth_ = 0;
   uint64_t inlined_instructions_ = 0;
   ir::Value first_size_;  // The parameter that is the first buffer's size.
+  // The lanes that the latest reduction joined, which serve others in the same block.
+  struct Links {
+    ir::BlockId block;
+    uint64_t cluster = 0;
+    Number previous;
+    Number last;
+    std::vector<Number> steps;
+  } links_;
 };
 
 }  // namespace wk::spirv

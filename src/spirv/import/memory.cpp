@@ -235,8 +235,11 @@ void Importer::import_access_chain() {
     }
     if (is_fixed) continue;
     // The constant part is added last, where an access can absorb it.
-    result.base = builder_.emit(Op::ptr_add, type, {result.base, index.value}, stride,
-                                {ir::Flag::inbounds, ir::Flag::nsw});
+    ir::Flags flags{ir::Flag::inbounds, ir::Flag::nsw};
+    // A buffer's size has 32 bits.
+    flags.set(ir::Flag::small_index,
+              result.buffer != ~uint32_t{0} && stride > 2 && index.type() == kI32);
+    result.base = builder_.emit(Op::ptr_add, type, {result.base, index.value}, stride, flags);
     result.alignment = uint64_t{1} << std::countr_zero(result.alignment | stride);
   }
   slots_[it_->result].pointer = &keep(result);
@@ -291,14 +294,14 @@ void Importer::import_barrier() {
   const uint64_t semantics = literal(waits ? 2 : 1);
   Scope scope = scope_of(literal(waits ? 1 : 0));
   // No other group sees this one's shared memory.
-  if ((semantics & (spv::MemorySemanticsUniformMemoryMask |
-                    spv::MemorySemanticsCrossWorkgroupMemoryMask)) == 0) {
-    scope = std::min(scope, Scope::workgroup);
-  }
+  const bool is_local = (semantics & (spv::MemorySemanticsUniformMemoryMask |
+                                      spv::MemorySemanticsCrossWorkgroupMemoryMask)) == 0;
+  if (is_local) scope = std::min(scope, Scope::workgroup);
   const auto fence = [&](Ordering ordering) {
     if (ordering == Ordering::monotonic) return;
-    emit(Op::fence, ir::kVoid, {},
-         std::bit_cast<uint64_t>(ir::MemoryAccess{.ordering = ordering, .scope = scope}));
+    ir::MemoryAccess how{.ordering = ordering, .scope = scope};
+    how.flags.set(ir::AccessFlag::local_only, is_local);
+    emit(Op::fence, ir::kVoid, {}, std::bit_cast<uint64_t>(how));
   };
   if (!waits) return fence(ordering_of(semantics));
   fence(one_way(ordering_of(semantics), false));

@@ -97,6 +97,19 @@ Number Importer::source_lane() {
   }
 }
 
+void Importer::link_lanes(uint64_t cluster) {
+  const Number self = lane_index();
+  Number peers = ballot(constant(kI1, 1));
+  if (cluster < waves_.size)
+    peers = peers & peers.like(low_bits(cluster)) << (self & -cluster).resized(peers.type());
+  Number link = highest_bit(peers & lanes_below(self)).resized(kI32);
+  links_ = {builder_.block(), cluster, link, highest_bit(peers).resized(kI32)};
+  for (uint64_t covered = 1; covered < cluster; covered *= 2) {
+    links_.steps.push_back(link);
+    if (2 * covered < cluster) link = select(link.is(sge, 0), shuffle(link, link), link);
+  }
+}
+
 // Any lanes may be inactive, so the active ones form a list, which is scanned by pointer jumping
 // (Wyllie, 1979).
 void Importer::import_reduction() {
@@ -107,20 +120,14 @@ void Importer::import_reduction() {
                                ? std::min<uint64_t>(literal(3), waves_.size)
                                : waves_.size;
   if (!std::has_single_bit(cluster)) refuse("needs a cluster size that is a power of two");
-  const Number self = lane_index();
-  Number peers = ballot(constant(kI1, 1));
-  if (cluster < waves_.size)
-    peers = peers & peers.like(low_bits(cluster)) << (self & -cluster).resized(peers.type());
-  const Number previous = highest_bit(peers & lanes_below(self)).resized(kI32);
-
+  if (links_.block != builder_.block() || links_.cluster != cluster) link_lanes(cluster);
   give(operand(2));
-  Number link = previous;
-  for (uint64_t covered = 1; covered < cluster; covered *= 2) {
+  for (const Number link : links_.steps) {
     const Number has_link = link.is(sge, 0);
     for (Number& x : results_) x = select(has_link, shuffle(x, link).apply(op, x), x);
-    if (2 * covered < cluster) link = select(has_link, shuffle(link, link), link);
   }
-  const Number last = highest_bit(peers).resized(kI32);
+  const Number previous = links_.previous;
+  const Number last = links_.last;
   for (Number& x : results_) {
     if (kind == spv::GroupOperationExclusiveScan) {
       x = select(previous.is(sge, 0), shuffle(x, previous), identity_of(op, x));
