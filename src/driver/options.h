@@ -33,9 +33,10 @@ struct CompileOptions {
   unsigned max_vgprs = 0;  // 0 leaves the choice to the compiler.
   unsigned max_sgprs = 0;
   unsigned code_object_version = 0;  // For a module that names none; 0 is the latest.
-  bool verify = false;  // Run the back end's self-checks.
+  bool verify = false;               // Run the back end's self-checks.
   bool report = false;
-  bool needs_target = false;  // Fail if neither these options nor the module name one.
+  bool keeps_origins = false;  // Note where each machine instruction came from.
+  bool needs_target = false;   // Fail if neither these options nor the module name one.
   std::vector<std::string> specializations;  // For SPIR-V input, each as "ID=VALUE".
   std::vector<std::shared_ptr<const Source>> libraries;
 };

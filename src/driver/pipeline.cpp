@@ -32,7 +32,8 @@ amdgpu::Program generate_code(ir::Module& module, const Target& target,
                                  .assembly = options.output == OutputKind::assembly,
                                  .verify = options.verify,
                                  .max_vgprs = options.max_vgprs,
-                                 .max_sgprs = options.max_sgprs});
+                                 .max_sgprs = options.max_sgprs,
+                                 .keeps_origins = options.keeps_origins});
 }
 
 std::string write_program(const amdgpu::Program& program, OutputKind kind) {
@@ -88,8 +89,10 @@ ir::Module read_module(const Source& source, const CompileOptions& options) {
 }
 
 void note_origin(const Source& source, Error& error) {
-  if (!error.location.known() || is_spirv_binary(source.text())) return;
-  const llvm::Origin origin = llvm::origin_of(source, error.location);
+  const Location place =
+      error.location.known() || error.notes.empty() ? error.location : error.notes.back().location;
+  if (!place.known() || is_spirv_binary(source.text())) return;
+  const llvm::Origin origin = llvm::origin_of(source, place);
   if (!origin.global.empty())
     error.notes.push_back({{}, fmt::format("this is in '@{}'", origin.global)});
   if (origin.line == 0) return;
@@ -141,7 +144,11 @@ Compilation compile(ir::Module& module, const CompileOptions& options) {
     return {.output = {reinterpret_cast<const char*>(words.data()), 4 * words.size()}};
   }
   const amdgpu::Program program = generate_code(module, target, options);
-  return {write_program(program, options.output), options.report ? report(program) : ""};
+  Compilation result{write_program(program, options.output), options.report ? report(program) : ""};
+  for (const amdgpu::Symbol& symbol : program.symbols) {
+    if (!symbol.origins.empty()) result.origins[symbol.name] = symbol.origins;
+  }
+  return result;
 }
 
 Compilation compile(const Source& source, const CompileOptions& options) {

@@ -1,9 +1,11 @@
 // From input to output, memory to memory. The command line and the C API are thin layers on this.
 #pragma once
 
+#include <map>
 #include <span>
 #include <string>
 
+#include "amdgpu/object/program.h"
 #include "driver/options.h"
 #include "ir/module.h"
 #include "support/source.h"
@@ -31,6 +33,7 @@ void run_passes(ir::Module& module, std::span<const std::string> passes,
 struct Compilation {
   std::string output;
   std::string report;  // A table of each kernel's resources, if it was asked for.
+  std::map<std::string, std::vector<amdgpu::Symbol::Origin>> origins;  // By function; the same.
 };
 
 // Uses up the module's function bodies.

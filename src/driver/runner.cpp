@@ -11,6 +11,7 @@
 #include "driver/pipeline.h"
 #include "driver/spirv_input.h"
 #include "mathlib/mathlib.h"
+#include "sim/simulator.h"
 
 namespace wk::driver {
 namespace {
@@ -27,6 +28,20 @@ amdgpu::CodeObject load_code_object(const Source& source, const CompileOptions& 
     }
   }
   return object;
+}
+
+// Compiling again gives the same code, so only a run that faults pays for this.
+Location origin_of(uint64_t address, const Source& source, CompileOptions options) {
+  if (amdgpu::is_elf(source.text())) return {};
+  options.keeps_origins = true;
+  Compilation compilation = compile(source, options);
+  const amdgpu::CodeObject object = amdgpu::read_code_object(compilation.output);
+  for (const amdgpu::CodeObject::Function& function : object.functions) {
+    for (const auto& [offset, location] : compilation.origins[function.name]) {
+      if (function.address + offset == address) return location;
+    }
+  }
+  return {};
 }
 
 // What Vulkan lacks for the module's other kernels does not keep this one from running.
@@ -105,7 +120,13 @@ device::Stats Runner::launch(const LaunchRequest& request, std::span<RunArgument
   const BoundArguments bound(arguments, signature, request.kernel);
   device::Launch launch = shape_launch(request, signature);
   launch.arguments = bound.arguments();
-  return device->launch(launch);
+  try {
+    return device->launch(launch);
+  } catch (sim::CodeFault& fault) {
+    if (const Location origin = origin_of(fault.address, source_, options_); origin.known())
+      fault.notes.push_back({origin, "that instruction is from here"});
+    throw;
+  }
 }
 
 }  // namespace wk::driver

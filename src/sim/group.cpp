@@ -70,8 +70,9 @@ void Group::run(Wave& wave) {
     std::string place = "\n  at    " + machine_.code.describe(address);
     if (cause.earlier != nullptr)
       place += "\n  after " + machine_.code.describe(cause.earlier->address);
-    fault("kernel '{}' faulted in {}, {}: {}{}", machine_.kernel.name, describe(wave), lanes,
-          cause.what(), place);
+    throw CodeFault(fmt::format("kernel '{}' faulted in {}, {}: {}{}", machine_.kernel.name,
+                                describe(wave), lanes, cause.what(), place),
+                    address);
   } catch (const Unsupported& limit) {
     fail({}, "the simulator does not support {}, which kernel '{}' uses\n  at    {}", limit.what(),
          machine_.kernel.name, machine_.code.describe(address));
@@ -94,11 +95,13 @@ void Group::look_for_cycle() {
 void Group::report_deadlock() const {
   // A wave that spins says more than one that waits for it.
   const Wave& wave = *std::ranges::min_element(waves_, {}, &Wave::state);
-  fault(
-      "kernel '{}' deadlocked in {}, lane {}: it loops forever, and no wave that can run will "
-      "change memory\n  at    {}",
-      machine_.kernel.name, describe(wave), wave.first_active_lane(),
-      machine_.code.describe(wave.pc));
+  throw CodeFault(
+      fmt::format(
+          "kernel '{}' deadlocked in {}, lane {}: it loops forever, and no wave that can run will "
+          "change memory\n  at    {}",
+          machine_.kernel.name, describe(wave), wave.first_active_lane(),
+          machine_.code.describe(wave.pc)),
+      wave.pc);
 }
 
 std::string Group::describe(const Wave& wave) const {

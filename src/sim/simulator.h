@@ -7,6 +7,7 @@
 
 #include "amdgpu/object/reader.h"
 #include "sim/global_memory.h"
+#include "support/error.h"
 
 namespace wk::sim {
 
@@ -28,6 +29,14 @@ struct Counts {
   uint64_t groups = 0;
   uint64_t waves = 0;
   uint64_t wave_instructions = 0;
+};
+
+// A fault or a deadlock, with the instruction that it happened at.
+struct CodeFault : Error {
+  CodeFault(std::string text, uint64_t address)
+      : Error(Kind::fault, {}, std::move(text)), address(address) {}
+
+  uint64_t address;  // Within the code object.
 };
 
 class StepCache;

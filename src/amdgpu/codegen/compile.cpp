@@ -33,7 +33,7 @@ Symbol declare(const ir::Global& global) {
 
 Program compile_module(ir::Module& module, const Target& target, const CodegenOptions& options) {
   const ModulePlan plan(module, target);
-  Program program{.target = target};
+  Program program{.target = target, .keeps_origins = options.keeps_origins};
   if (const unsigned version = module.code_object_version; version != 0) {
     if (version < 4 || version > 6)
       fail({}, "code object version {} is not supported; build the module for 4, 5 or 6", version);

@@ -13,6 +13,7 @@ struct CodegenOptions {
   bool verify = false;     // Check each stage's result.
   unsigned max_vgprs = 0;  // Zero leaves the limit to the target and the kernel's attributes.
   unsigned max_sgprs = 0;
+  bool keeps_origins = false;
 };
 
 // Consumes the function bodies. The result does not depend on the number of threads.

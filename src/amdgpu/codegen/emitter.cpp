@@ -63,7 +63,9 @@ Instruction& Emitter::append(const Instruction& instruction) {
   const bool is_opaque = instruction.op == Op::p_call || instruction.op == Op::p_inline_asm;
   if (op.traits.has(isa::Trait::writes_scc) || is_opaque) ++scc_version_;
   if (is_opaque) reusable_from_ = position();
-  return function_.instructions.emplace_back(instruction);
+  Instruction& added = function_.instructions.emplace_back(instruction);
+  added.origin = location_.offset;
+  return added;
 }
 
 Operand Emitter::inlined(Operand x, OperandType type) const {

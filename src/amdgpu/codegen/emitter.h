@@ -48,7 +48,8 @@ class Emitter {
   }
   Op mask_op(Op wave32, Op wave64) const { return target_.wave_size() == 32 ? wave32 : wave64; }
 
-  // As it is.
+  void set_location(Location location) { location_ = location; }
+  // As it is, at the current location.
   Instruction& append(const Instruction& instruction);
   // An ALU instruction. Absent results get new temporaries. Returns dst[0].
   Operand emit(Instruction instruction);
@@ -111,6 +112,7 @@ class Emitter {
   std::array<Recent, 256> recent_{};
   uint32_t reusable_from_ = 0;
   uint32_t scc_version_ = 0;
+  Location location_;
 };
 
 }  // namespace wk::amdgpu

@@ -148,6 +148,7 @@ void Selector::require(Op op, Value v) const {
 }
 
 void Selector::select(Value v) {
+  out_.set_location(body_.location(v));
   const IrOp op = body_.op(v);
   if (traits(op).has(ir::Trait::writes_memory) && op != IrOp::store) local_accesses_.clear();
   may_have_written_ |= v == first_global_write_;

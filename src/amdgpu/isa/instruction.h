@@ -164,6 +164,7 @@ struct Instruction {
   int32_t offset = 0;
   std::array<Operand, 2> dst;
   std::array<Operand, 4> src;
+  uint32_t origin = ~uint32_t{0};  // The offset of its Location, if the compiler knows one.
 };
 
 }  // namespace wk::isa

@@ -39,6 +39,7 @@ struct Draft {
   std::vector<Branch> branches;
   std::vector<Label> labels;
   std::vector<Symbol::Relocation> relocations;
+  std::vector<Symbol::Origin> origins;
 
   uint32_t position() const { return words.size(); }
   uint64_t final_bytes() const {
@@ -65,28 +66,36 @@ struct Draft {
     return count;
   }
 
-  void shift_relocations() {
-    for (Symbol::Relocation& relocation : relocations) {
+  // Moves offsets past the branches that have grown.
+  template <class Item>
+  void shift(std::vector<Item>& items) const {
+    for (Item& item : items) {
       const auto next =
-          std::ranges::lower_bound(branches, relocation.offset / kWordBytes, {}, &Branch::position);
-      if (next != branches.begin()) relocation.offset += std::prev(next)->growth * kWordBytes;
+          std::ranges::lower_bound(branches, item.offset / kWordBytes, {}, &Branch::position);
+      if (next != branches.begin()) item.offset += std::prev(next)->growth * kWordBytes;
     }
   }
 };
 
 // The result lasts until this thread drafts another function.
-const Draft& make_draft(const Code& code, const Target& target, const BranchLayout& layout) {
+const Draft& make_draft(const Code& code, const Program& program, const BranchLayout& layout) {
   thread_local Draft storage;
   Draft& draft = storage;
   draft.words.clear();
   draft.branches.clear();
   draft.labels.clear();
   draft.relocations.clear();
+  draft.origins.clear();
   walk(
       code, [&](uint32_t /*label*/) { draft.start_block(); },
-      [&](std::span<const Instruction> rest) { return draft.add(rest, code, target); });
+      [&](std::span<const Instruction> rest) {
+        if (program.keeps_origins)
+          draft.origins.push_back({draft.position() * kWordBytes, {rest[0].origin}});
+        return draft.add(rest, code, program.target);
+      });
   layout.settle(draft.branches, draft.labels);
-  draft.shift_relocations();
+  draft.shift(draft.relocations);
+  draft.shift(draft.origins);
   return draft;
 }
 
@@ -116,10 +125,11 @@ class FunctionNames final : public isa::OperandNames {
 void assemble(const Code& code, uint32_t symbol, Program& program) {
   const Target& target = program.target;
   const BranchLayout layout(target, code.long_jump_sgprs);
-  const Draft& draft = make_draft(code, target, layout);
+  const Draft& draft = make_draft(code, program, layout);
   Symbol& function = program.symbols[symbol];
   function.size = draft.final_bytes();
   function.relocations = draft.relocations;
+  function.origins = draft.origins;
   function.bytes.clear();
   function.bytes.reserve(function.size);
   const auto add = [&](std::span<const uint32_t> words) {
@@ -148,7 +158,7 @@ void assemble(const Code& code, uint32_t symbol, Program& program) {
 void print_assembly(const Code& code, uint32_t symbol, Program& program) {
   const Target& target = program.target;
   const BranchLayout layout(target, code.long_jump_sgprs);
-  const Draft& draft = make_draft(code, target, layout);
+  const Draft& draft = make_draft(code, program, layout);
   const FunctionNames names(code, symbol, program);
   program.symbols[symbol].size = draft.final_bytes();
   std::string& text = program.symbols[symbol].assembly;

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "amdgpu/isa/instruction.h"
+#include "support/error.h"
 #include "target/target.h"
 
 namespace wk::amdgpu {
@@ -100,6 +101,11 @@ struct Symbol {
     Reference target;
   };
 
+  struct Origin {
+    uint64_t offset;
+    Location location;
+  };
+
   std::string name;
   std::string comdat;  // Unless empty, the section group that holds the symbol's own section.
   Kind kind = Kind::undefined;
@@ -111,12 +117,14 @@ struct Symbol {
   std::vector<Relocation> relocations;
   std::string assembly;  // A function's text, in place of its bytes.
   std::optional<Kernel> kernel;
+  std::vector<Origin> origins;  // Of each instruction, if the program keeps them.
 };
 
 struct Program {
   Target target;
   std::vector<Symbol> symbols;
   uint8_t code_object_version = 6;  // 4 to 6
+  bool keeps_origins = false;
 };
 
 // Each fills in one function symbol and reads only the names of the others, so that functions
