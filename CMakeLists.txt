@@ -28,6 +28,8 @@ endif()
 
 # Folding and simulation must round exactly as written, so nothing is contracted.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off)
+# The opcode tables are built at compile time.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-fconstexpr-steps=100000000>)
 
 include(GNUInstallDirs)
 include(cmake/Component.cmake)

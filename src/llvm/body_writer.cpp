@@ -15,15 +15,17 @@ using ir::Op;
 using ir::Type;
 using ir::Value;
 
-std::string mangled(Type type) {
-  if (type.is_aggregate()) return fmt::format("a{}", type.aggregate_index());
-  if (type.is_vector()) return fmt::format("v{}{}", type.lanes(), mangled(type.element()));
-  if (type.is_pointer()) return fmt::format("p{}", static_cast<unsigned>(type.address_space()));
-  return fmt::format("{}{}",
-                     type.is_integer()   ? "i"
-                     : type == ir::kBF16 ? "bf"
-                                         : "f",
-                     type.width());
+void write_mangled(Text& out, Type type) {
+  if (type.is_aggregate()) {
+    out << 'a' << type.aggregate_index();
+    return;
+  }
+  if (type.is_vector()) out << 'v' << type.lanes();
+  if (type.is_pointer()) {
+    out << 'p' << static_cast<unsigned>(type.address_space());
+  } else {
+    out << (type.is_integer() ? "i" : type.element() == ir::kBF16 ? "bf" : "f") << type.width();
+  }
 }
 
 // The types that go into an intrinsic's name: 'r' is the result's, and a digit an operand's.
@@ -92,88 +94,101 @@ std::string spell_marks(const ir::MemoryAccess& access) {
 
 }  // namespace
 
-BodyWriter::BodyWriter(Speller& spell, const ir::Function& function,
-                       std::set<std::string>& intrinsics, AliasScopes& scopes)
-    : spell_(spell),
+BodyWriter::BodyWriter(Text& out, Speller& spell, const ir::Function& function,
+                       Declarations& intrinsics, AliasScopes& scopes)
+    : out_(out),
+      spell_(spell),
+      function_(function),
       body_(function.body),
       intrinsics_(intrinsics),
       scopes_(scopes),
       names_(body_.value_count()),
       labels_(body_.block_count()) {
-  text_ = scopes.start_function(function.aliasing);
-  if (!text_.empty()) intrinsics.emplace(AliasScopes::kDeclaration);
-  uint32_t number = 0;
+  using enum Name::Kind;
+  uint32_t count = 0;
   for (Value v{0}; v.id < body_.argument_count(); ++v.id) {
     const bool is_named =
         v.id < function.parameter_names.size() && !function.parameter_names[v.id].empty();
-    names_[v] =
-        is_named ? spell_name('%', function.parameter_names[v.id]) : fmt::format("%{}", number++);
+    names_[v] = is_named ? Name{parameter, v.id} : Name{number, count++};
   }
   // Constant expressions that LLVM has dropped become instructions at the function's start.
   for (Value v{0}; v.id < body_.value_count(); ++v.id) {
     if (!body_.is_constant(v) || body_.operands(v).empty()) continue;
-    const auto is_computed = [this](Value operand) { return !names_[operand].empty(); };
+    const auto is_computed = [this](Value operand) { return names_[operand].kind != none; };
     if (is_constant_operation(body_.op(v)) && std::ranges::none_of(body_.operands(v), is_computed))
       continue;
-    names_[v] = fmt::format("%.constant{}", computed_constants_.size());
+    names_[v] = {computed_constant, static_cast<uint32_t>(computed_constants_.size())};
     computed_constants_.push_back(v);
   }
+  Table<BlockId, BlockId> last_predecessors(body_.block_count());
   for (BlockId block{0}; block.id < body_.block_count(); ++block.id) {
     if (!body_.first(block)) continue;
-    labels_[block] = number++;
+    labels_[block] = count++;
     for (const Value v : body_.instructions(block)) {
-      if (!body_.type(v).is_void()) names_[v] = '%' + std::to_string(number++);
+      if (!body_.type(v).is_void()) names_[v] = {number, count++};
     }
-    for (const BlockId successor : body_.successors(block))
-      edges_.emplace_back(block.id, successor.id);
+    for (const BlockId successor : body_.successors(block)) {
+      if (std::exchange(last_predecessors[successor], block) == block)
+        repeated_edges_.emplace_back(block.id, successor.id);
+    }
   }
-  std::ranges::sort(edges_);
+  std::ranges::sort(repeated_edges_);
 }
 
-std::string BodyWriter::write() {
+void BodyWriter::write() {
+  const std::string openings = scopes_.start_function(function_.aliasing);
+  if (!openings.empty()) intrinsics_.emplace("", AliasScopes::kDeclaration);
+  out_ << openings;
   for (const Value v : computed_constants_) write_instruction(v);
   for (BlockId block{0}; block.id < body_.block_count(); ++block.id) {
-    if (block != ir::Body::kEntry && body_.first(block))
-      text_ += fmt::format("\n{}:\n", labels_[block]);
+    if (block != ir::Body::kEntry && body_.first(block)) out_ << '\n' << labels_[block] << ":\n";
     for (const Value v : body_.instructions(block)) write_instruction(v);
   }
-  return std::move(text_);
 }
 
-std::string BodyWriter::operand(Value value) {
-  return names_[value].empty() ? spell_.constant(body_, value) : names_[value];
+Text& BodyWriter::operand(Value value) {
+  const auto [kind, number] = names_[value];
+  switch (kind) {
+    case Name::Kind::number: return out_ << '%' << number;
+    case Name::Kind::parameter: return out_ << spell_name('%', function_.parameter_names[number]);
+    case Name::Kind::computed_constant: return out_ << "%.constant" << number;
+    default: spell_.constant(out_, body_, value); return out_;
+  }
 }
 
-std::string BodyWriter::typed(Value value) {
-  std::string text = spell_.type(body_.type(value));
-  text += ' ';
-  return names_[value].empty() ? text += spell_.constant(body_, value) : text += names_[value];
+Text& BodyWriter::typed(Value value) {
+  out_ << type_of(value) << ' ';
+  return operand(value);
 }
 
-std::vector<std::string> BodyWriter::typed_operands(Value value) {
-  std::vector<std::string> operands;
-  operands.reserve(body_.operands(value).size() + 1);
-  for (const Value v : body_.operands(value)) operands.push_back(typed(v));
-  return operands;
+Text& BodyWriter::typed_operands(Value value) {
+  for (size_t i = 0; i < body_.operands(value).size(); ++i) {
+    out_.comma(i);
+    typed(body_.operand(value, i));
+  }
+  return out_;
 }
 
-// One of the steps of an operation that LLVM lacks.
-std::string BodyWriter::temporary(std::string_view text) {
-  std::string name = fmt::format("%.step{}", temporaries_++);
-  text_ += fmt::format("  {} = {}\n", name, text);
-  return name;
+// Starts the instruction's line.
+Text& BodyWriter::start(Value value) {
+  out_ << "  ";
+  return names_[value].kind == Name::Kind::none ? out_ : operand(value) << " = ";
+}
+
+BodyWriter::Step BodyWriter::start_step() {
+  const Step step{step_count_++};
+  out_ << "  " << step << " = ";
+  return step;
 }
 
 void BodyWriter::write_instruction(Value value) {
-  std::string text = instruction(value);
-  if ((body_.op(value) == Op::fdiv || body_.op(value) == Op::sqrt) && body_.imm(value) != 0) {
-    text += fmt::format(", !fpmath !{{float {}}}", spell_float(ir::kF32, body_.imm(value)));
-  }
-  text_.append("  ").append(names_[value]).append(names_[value].empty() ? "" : " = ");
-  text_.append(text).append(scopes_.marks(value)) += '\n';
+  instruction(value);
+  if ((body_.op(value) == Op::fdiv || body_.op(value) == Op::sqrt) && body_.imm(value) != 0)
+    out_ << ", !fpmath !{float " << spell_float(ir::kF32, body_.imm(value)) << '}';
+  out_ << scopes_.marks(value) << '\n';
 }
 
-std::string BodyWriter::instruction(Value value) {
+void BodyWriter::instruction(Value value) {
   const Op op = body_.op(value);
   if (ir::traits(op).has(ir::Trait::terminator)) return terminator(value);
   switch (op) {
@@ -185,7 +200,7 @@ std::string BodyWriter::instruction(Value value) {
     case Op::store:
     case Op::atomicrmw:
     case Op::cmpxchg: return access(value);
-    case Op::fence: return "fence" + spell_atomicity(body_.access(value));
+    case Op::fence: start(value) << "fence" << spell_atomicity(body_.access(value)); return;
     case Op::phi: return phi(value);
     case Op::call: return call(value);
     case Op::inline_asm: return inline_asm(value);
@@ -193,171 +208,202 @@ std::string BodyWriter::instruction(Value value) {
   }
 }
 
-std::string BodyWriter::operation(Value value) {
+void BodyWriter::operation(Value value) {
   const Op op = body_.op(value);
-  std::string head = std::string(ir::name_of(op)) + spell_flags(op, body_.flags(value));
-  if (op == Op::icmp)
-    head += fmt::format(" {}", kIntegerPredicates.spelling_of(body_.predicate(value)));
-  if (op == Op::fcmp)
-    head += fmt::format(" {}", kFloatPredicates.spelling_of(body_.predicate(value)));
-  std::vector<std::string> operands = typed_operands(value);
-  // Arithmetic and comparisons name their type once.
-  if (op <= Op::fcmp && operands.size() == 2) operands[1] = operand(body_.operand(value, 1));
-  return std::move(head) + ' ' + spell_.operation_operands(body_, value, operands);
+  write_flags(start(value) << ir::name_of(op), op, body_.flags(value));
+  if (op == Op::icmp) out_ << ' ' << kIntegerPredicates.spelling_of(body_.predicate(value));
+  if (op == Op::fcmp) out_ << ' ' << kFloatPredicates.spelling_of(body_.predicate(value));
+  spell_.operation_operands(out_ << ' ', body_, value, [&](size_t i) {
+    // Arithmetic and comparisons name their type once.
+    op <= Op::fcmp&& i == 1 ? operand(body_.operand(value, i)) : typed(body_.operand(value, i));
+  });
 }
 
-std::string BodyWriter::build(Value value) {
+void BodyWriter::build(Value value) {
   const bool is_vector = body_.type(value).is_vector();
-  const std::string type = spell_.type(body_.type(value));
-  std::string step = fmt::format("freeze {} poison", type);  // All that an empty one needs.
-  for (size_t i = 0; i < body_.operands(value).size(); ++i) {
-    const std::string partial = i == 0 ? "poison" : temporary(step);
-    step = fmt::format("{} {} {}, {}, {}{}", is_vector ? "insertelement" : "insertvalue", type,
-                       partial, typed(body_.operand(value, i)), is_vector ? "i32 " : "", i);
+  const size_t count = body_.operands(value).size();
+  if (count == 0) start(value) << "freeze " << type_of(value) << " poison";
+  for (size_t i = 0; i < count; ++i) {
+    const Step partial{step_count_ - 1};
+    if (i + 1 == count) {
+      start(value);
+    } else {
+      start_step();
+    }
+    out_ << (is_vector ? "insertelement " : "insertvalue ") << type_of(value) << ' ';
+    (i == 0 ? out_ << "poison" : out_ << partial) << ", ";
+    typed(body_.operand(value, i))
+        << (is_vector ? ", i32 " : ", ") << i << (i + 1 < count ? "\n" : "");
   }
-  return step;
 }
 
-std::string BodyWriter::high_product(Value value) {
+void BodyWriter::high_product(Value value) {
   const Type type = body_.type(value);
   const std::string scalar = fmt::format("i{}", 2 * type.width());
   const std::string wide =
       type.is_vector() ? fmt::format("<{} x {}>", type.lanes(), scalar) : scalar;
-  const std::string_view extend = body_.op(value) == Op::smul_hi ? "sext" : "zext";
-  const std::string a =
-      temporary(fmt::format("{} {} to {}", extend, typed(body_.operand(value, 0)), wide));
-  const std::string b =
-      temporary(fmt::format("{} {} to {}", extend, typed(body_.operand(value, 1)), wide));
-  const std::string product = temporary(fmt::format("mul {} {}, {}", wide, a, b));
-  const std::string amount = type.is_vector() ? fmt::format("splat ({} {})", scalar, type.width())
-                                              : std::to_string(type.width());
-  const std::string high = temporary(fmt::format("lshr {} {}, {}", wide, product, amount));
-  return fmt::format("trunc {} {} to {}", wide, high, spell_.type(type));
+  const auto extend = [&](unsigned index) {
+    const Step step = start_step();
+    out_ << (body_.op(value) == Op::smul_hi ? "sext " : "zext ");
+    typed(body_.operand(value, index)) << " to " << wide << '\n';
+    return step;
+  };
+  const Step a = extend(0);
+  const Step b = extend(1);
+  const Step product = start_step();
+  out_ << "mul " << wide << ' ' << a << ", " << b << '\n';
+  const Step high = start_step();
+  out_ << "lshr " << wide << ' ' << product << ", ";
+  (type.is_vector() ? out_ << "splat (" << scalar << ' ' << type.width() << ')'
+                    : out_ << type.width())
+      << '\n';
+  start(value) << "trunc " << wide << ' ' << high << " to " << type_of(value);
 }
 
-std::string BodyWriter::allocation(Value value) {
+void BodyWriter::allocation(Value value) {
   const ir::Allocation allocation = body_.allocation(value);
   const Value count = body_.operand(value, 0);
-  const std::string space = spell_address_space(body_.type(value).address_space());
-  return fmt::format("alloca [{} x i8]{}, align {}{}{}", uint64_t{allocation.element_bytes},
-                     body_.is_constant(count, 1) ? "" : ", " + typed(count),
-                     uint64_t{1} << allocation.align_log2, space.empty() ? "" : ",", space);
+  const AddressSpace space = body_.type(value).address_space();
+  start(value) << "alloca [" << uint64_t{allocation.element_bytes} << " x i8], ";
+  if (!body_.is_constant(count, 1)) typed(count) << ", ";
+  out_ << "align " << (uint64_t{1} << allocation.align_log2);
+  if (space != AddressSpace::flat) out_ << ',' << spell_address_space(space);
 }
 
-std::string BodyWriter::access(Value value) {
+void BodyWriter::access(Value value) {
   const Op op = body_.op(value);
   const ir::MemoryAccess access = body_.access(value);
-  std::vector<std::string> operands = typed_operands(value);
-  std::string head(ir::name_of(op));
-  if (access.ordering != Ordering::none && (op == Op::load || op == Op::store)) head += " atomic";
-  if (access.flags.has(ir::AccessFlag::is_volatile)) head += " volatile";
-  if (op == Op::atomicrmw) head += fmt::format(" {}", kAtomicOps.spelling_of(access.atomic_op));
-  if (op == Op::load) operands.insert(operands.begin(), spell_.type(body_.type(value)));
-  if (op == Op::store) std::ranges::reverse(operands);
-  std::string text = std::move(head) + ' ' + with_commas(operands) + spell_atomicity(access) +
-                     ", align " + std::to_string(access.alignment()) + spell_marks(access);
-  if (op != Op::cmpxchg) return text;
-  return fmt::format("extractvalue {{ {}, i1 }} {}, 0", spell_.type(body_.type(value)),
-                     temporary(text));
+  const bool is_atomic = access.ordering != Ordering::none;
+  const Step pair = op == Op::cmpxchg ? start_step() : Step{};
+  (op == Op::cmpxchg ? out_ : start(value)) << ir::name_of(op) << ' ';
+  if (is_atomic && (op == Op::load || op == Op::store)) out_ << "atomic ";
+  if (access.flags.has(ir::AccessFlag::is_volatile)) out_ << "volatile ";
+  if (op == Op::atomicrmw) out_ << kAtomicOps.spelling_of(access.atomic_op) << ' ';
+  if (op == Op::load) out_ << type_of(value) << ", ";
+  if (op == Op::store) typed(body_.operand(value, 1)) << ", ";
+  op == Op::store ? typed(body_.operand(value, 0)) : typed_operands(value);
+  if (is_atomic) out_ << spell_atomicity(access);
+  out_ << ", align " << access.alignment();
+  if (!access.flags.empty()) out_ << spell_marks(access);
+  if (op != Op::cmpxchg) return;
+  out_ << '\n';
+  start(value) << "extractvalue { " << type_of(value) << ", i1 } " << pair << ", 0";
 }
 
 // LLVM wants an entry for each edge.
-std::string BodyWriter::phi(Value value) {
-  std::vector<std::string> entries;
+void BodyWriter::phi(Value value) {
+  write_flags(start(value) << "phi", Op::phi, body_.flags(value));
+  out_ << ' ' << type_of(value) << ' ';
   for (size_t i = 0; i < body_.operands(value).size(); ++i) {
     const BlockId from = body_.blocks(value)[i];
-    const auto edges = std::ranges::equal_range(edges_, Edge(from.id, body_.block_of(value).id));
-    entries.insert(entries.end(), edges.size(),
-                   fmt::format("[ {}, %{} ]", operand(body_.operand(value, i)), labels_[from]));
-  }
-  return fmt::format("phi{} {} {}", spell_flags(Op::phi, body_.flags(value)),
-                     spell_.type(body_.type(value)), fmt::join(entries, ", "));
-}
-
-std::string BodyWriter::terminator(Value value) {
-  const Op op = body_.op(value);
-  std::vector<std::string> words = typed_operands(value);
-  if (op == Op::unreachable) return "unreachable";
-  if (op == Op::ret) return "ret " + (words.empty() ? "void" : words[0]);
-  const auto label = [&](size_t index) {
-    return fmt::format("label %{}", labels_[body_.blocks(value)[index]]);
-  };
-  if (op == Op::br) return "br " + label(0);
-  if (op == Op::cond_br) return fmt::format("br {}, {}, {}", words[0], label(0), label(1));
-  std::string text = fmt::format("switch {}, {} [\n", words[0], label(0));
-  for (size_t i = 1; i < words.size(); ++i) text += fmt::format("    {}, {}\n", words[i], label(i));
-  return text + "  ]";
-}
-
-std::string BodyWriter::call(Value value) {
-  const ir::Signature& signature = spell_.module().signatures[body_.imm(value)];
-  const Value callee = body_.operand(value, 0);
-  std::vector<std::string> arguments;
-  std::string fixed_types;
-  for (const Value argument : body_.operands(value).subspan(1)) {
-    std::string text = spell_.type(body_.type(argument));
-    if (arguments.size() < signature.parameters.size()) {
-      fixed_types += text + ", ";
-      text += spell_.attributes(signature.parameters[arguments.size()]);
+    const size_t repeats =
+        std::ranges::equal_range(repeated_edges_, Edge(from.id, body_.block_of(value).id)).size();
+    for (size_t edge = 0; edge <= repeats; ++edge) {
+      out_.comma(i + edge) << "[ ";
+      operand(body_.operand(value, i)) << ", %" << labels_[from] << " ]";
     }
-    arguments.push_back(text + ' ' + operand(argument));
   }
-  return fmt::format(
-      "call{}{}{}{} {} {}{}({}){}", spell_flags(Op::call, body_.flags(value)),
-      spell_convention(signature.convention), spell_.attributes(signature.result),
-      spell_address_space(body_.type(callee).address_space()), spell_.type(body_.type(value)),
-      signature.variadic ? fmt::format("({}...) ", fixed_types) : "", operand(callee),
-      fmt::join(arguments, ", "),
-      body_.op(callee) == Op::global_address || spell_.module().is_for_host() ? "" : " convergent");
 }
 
-std::string BodyWriter::inline_asm(Value value) {
-  const ir::InlineAsm& assembly = spell_.module().inline_asm[body_.imm(value)];
-  return fmt::format("call {} asm {}{}, {}({}) convergent", spell_.type(body_.type(value)),
-                     assembly.has_side_effects ? "sideeffect " : "", quoted(assembly.text),
-                     quoted(assembly.constraints), fmt::join(typed_operands(value), ", "));
-}
-
-std::string BodyWriter::intrinsic(Value value) {
+void BodyWriter::terminator(Value value) {
   const Op op = body_.op(value);
   const std::span<const Value> operands = body_.operands(value);
-  std::string name = is_buffer_access(op) ? buffer_intrinsic_name(body_, value)
-                                          : std::string(operation_name(body_, value));
-  if (op == Op::is_fpclass) {
-    constexpr uint64_t kAllClasses = 0x3ff;
-    const bool is_fixed =
-        body_.op(operands[1]) == Op::constant && body_.imm(operands[1]) <= kAllClasses;
-    if (!is_fixed) name = "llvm.amdgcn.class";
+  const std::span<const BlockId> targets = body_.blocks(value);
+  start(value) << ir::name_of(op) << (op == Op::unreachable ? "" : " ");
+  if (op == Op::ret && operands.empty()) out_ << "void";
+  if (!operands.empty()) typed(operands[0]);
+  if (op != Op::switch_br) {
+    for (size_t i = 0; i < targets.size(); ++i)
+      out_.comma(operands.size() + i) << "label %" << labels_[targets[i]];
+    return;
   }
-  for (const char which : overloads(body_, value)) {
-    name += '.' + mangled(body_.type(which == 'r' ? value : operands[which - '0']));
+  out_ << ", label %" << labels_[targets[0]] << " [\n  ";
+  for (size_t i = 1; i < operands.size(); ++i) {
+    out_ << "  ";
+    typed(operands[i]) << ", label %" << labels_[targets[i]] << "\n  ";
   }
+  out_ << ']';
+}
 
-  std::vector<std::string> types;
-  std::vector<std::string> arguments = typed_operands(value);
-  for (const Value v : operands) types.push_back(spell_.type(body_.type(v)));
-  const auto add_switch = [&](bool is_on) {
-    types.emplace_back("i1");
-    arguments.emplace_back(is_on ? "i1 true" : "i1 false");
-  };
-  if (op == Op::abs || op == Op::ctlz || op == Op::cttz)
-    add_switch(body_.flags(value).has(ir::Flag::zero_is_poison));
-  if (op == Op::memcpy || op == Op::memmove || op == Op::memset) {
-    const ir::MemoryAccess access = body_.access(value);
-    const auto align = [&](size_t i, unsigned log2) {
-      arguments[i] =
-          fmt::format("{} align {} {}", types[i], uint64_t{1} << log2, operand(operands[i]));
-    };
-    align(0, access.align_log2);
-    if (op != Op::memset) align(1, access.source_align_log2);
-    add_switch(access.flags.has(ir::AccessFlag::is_volatile));
+void BodyWriter::call(Value value) {
+  const ir::Signature& signature = spell_.module().signatures[body_.imm(value)];
+  const Value callee = body_.operand(value, 0);
+  const std::span<const Value> arguments = body_.operands(value).subspan(1);
+  write_flags(start(value) << "call", Op::call, body_.flags(value));
+  spell_.attributes(out_ << spell_convention(signature.convention), signature.result);
+  out_ << spell_address_space(body_.type(callee).address_space()) << ' ' << type_of(value) << ' ';
+  if (signature.variadic) {
+    out_ << '(';
+    for (const ir::Parameter& parameter : signature.parameters)
+      out_ << spell_.type(parameter.type) << ", ";
+    out_ << "...) ";
   }
+  operand(callee) << '(';
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    out_.comma(i) << type_of(arguments[i]);
+    if (i < signature.parameters.size()) spell_.attributes(out_, signature.parameters[i]);
+    out_ << ' ';
+    operand(arguments[i]);
+  }
+  out_ << ')';
+  if (body_.op(callee) != Op::global_address && !spell_.module().is_for_host())
+    out_ << " convergent";
+}
 
-  const std::string result = spell_.type(body_.type(value));
-  intrinsics_.insert(fmt::format("declare {} @{}({})\n", result, name, fmt::join(types, ", ")));
-  const ir::Flags flags = body_.type(value).is_float() ? body_.flags(value) : ir::Flags{};
-  return fmt::format("call{} {} @{}({})", spell_flags(op, flags), result, name,
-                     fmt::join(arguments, ", "));
+void BodyWriter::inline_asm(Value value) {
+  const ir::InlineAsm& assembly = spell_.module().inline_asm[body_.imm(value)];
+  start(value) << "call " << type_of(value) << " asm "
+               << (assembly.has_side_effects ? "sideeffect " : "") << quoted(assembly.text) << ", "
+               << quoted(assembly.constraints) << '(';
+  typed_operands(value) << ") convergent";
+}
+
+void BodyWriter::name_intrinsic(Value value) {
+  constexpr uint64_t kAllClasses = 0x3ff;
+  const Op op = body_.op(value);
+  const std::span<const Value> operands = body_.operands(value);
+  Text& name = intrinsic_name_;
+  name.clear();
+  if (is_buffer_access(op)) {
+    name << buffer_intrinsic_name(body_, value);
+  } else if (op == Op::is_fpclass &&
+             (body_.op(operands[1]) != Op::constant || body_.imm(operands[1]) > kAllClasses)) {
+    name << "llvm.amdgcn.class";
+  } else {
+    name << operation_name(body_, value);
+  }
+  for (const char which : overloads(body_, value))
+    write_mangled(name << '.', body_.type(which == 'r' ? value : operands[which - '0']));
+}
+
+void BodyWriter::intrinsic(Value value) {
+  const Op op = body_.op(value);
+  const std::span<const Value> operands = body_.operands(value);
+  const bool is_transfer = op == Op::memcpy || op == Op::memmove || op == Op::memset;
+  const bool has_switch = is_transfer || op == Op::abs || op == Op::ctlz || op == Op::cttz;
+  const ir::MemoryAccess access = is_transfer ? body_.access(value) : ir::MemoryAccess{};
+  name_intrinsic(value);
+  const std::string_view name = intrinsic_name_.view();
+
+  write_flags(start(value) << "call", op,
+              body_.type(value).is_float() ? body_.flags(value) : ir::Flags{});
+  out_ << ' ' << type_of(value) << " @" << name << '(';
+  for (size_t i = 0; i < operands.size(); ++i) {
+    out_.comma(i) << type_of(operands[i]) << ' ';
+    if (is_transfer && body_.type(operands[i]).is_pointer())
+      out_ << "align " << (uint64_t{1} << (i == 0 ? access.align_log2 : access.source_align_log2))
+           << ' ';
+    operand(operands[i]);
+  }
+  const bool is_on = body_.flags(value).has(ir::Flag::zero_is_poison) ||
+                     access.flags.has(ir::AccessFlag::is_volatile);
+  out_ << (!has_switch ? ")" : is_on ? ", i1 true)" : ", i1 false)");
+
+  if (intrinsics_.contains(name)) return;
+  Text declaration;
+  declaration << "declare " << type_of(value) << " @" << name << '(';
+  for (size_t i = 0; i < operands.size(); ++i) declaration.comma(i) << type_of(operands[i]);
+  intrinsics_.emplace(name, (declaration << (has_switch ? ", i1)\n" : ")\n")).take());
 }
 
 }  // namespace wk::llvm

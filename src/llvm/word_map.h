@@ -44,10 +44,20 @@ class WordMap {
  private:
   static constexpr size_t kSlots = std::bit_ceil(4 * MaxWords);
 
+  // Keywords are too short to repay a call of memcmp.
+  static constexpr bool are_equal(std::string_view a, std::string_view b) {
+    if (a.size() != b.size()) return false;
+    for (size_t i = 0; i < a.size(); ++i) {
+      if (a[i] != b[i]) return false;
+    }
+    return true;
+  }
+
   // Three characters and the length tell nearly all keywords apart.
   constexpr size_t slot_for(std::string_view word) const {
     size_t i = word.size() * 67 + word.front() * 131 + word[word.size() / 2] * 29 + word.back() * 7;
-    while (slots_[i % kSlots] != 0 && words_[slots_[i % kSlots] - 1].spelling != word) ++i;
+    while (slots_[i % kSlots] != 0 && !are_equal(words_[slots_[i % kSlots] - 1].spelling, word))
+      ++i;
     return i % kSlots;
   }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <optional>
+#include <set>
 
 #include "llvm/body_writer.h"
 #include "llvm/keywords.h"
@@ -62,42 +63,37 @@ class ModuleWriter {
  public:
   explicit ModuleWriter(const ir::Module& module) : module_(module), spell_(module) {}
 
+  // What the functions need comes before them, but is known only after them.
   std::string write() {
-    std::string variables;
-    std::vector<std::string> functions;
-    size_t size = 0;
-    for (const ir::Global& global : module_.globals) {
-      if (global.function) {
-        size += 1 + functions.emplace_back(function(global)).size();
-      } else {
-        variables += variable(global);
-      }
-    }
-    variables += used_list();
+    constexpr size_t kBytesPerValue = 48;
+    size_t values = 0;
+    for (const ir::Global& global : module_.globals)
+      values += global.function ? global.function->body.value_count() + 16 : 0;
+    out_.reserve(values * kBytesPerValue);
+    Text variables;
+    for (ir::GlobalId id{0}; id.id < module_.globals.size(); ++id.id)
+      module_.globals[id].function ? function(id) : variable(variables, id);
+    variables << used_list();
 
-    std::string text =
-        fmt::format("target datalayout = {}\n", quoted(module_.layout.data_layout()));
-    if (!module_.triple.empty())
-      text += fmt::format("target triple = {}\n", quoted(module_.triple));
-    const auto add_section = [&text](const std::string& section) {
-      if (!section.empty()) text += '\n' + section;
+    Text head;
+    head << "target datalayout = " << quoted(module_.layout.data_layout()) << '\n';
+    if (!module_.triple.empty()) head << "target triple = " << quoted(module_.triple) << '\n';
+    const auto add_section = [](Text& out, std::string_view section) {
+      if (!section.empty()) out << '\n' << section;
     };
-    add_section(spell_.type_definitions());
-    add_section(fmt::format("{}", fmt::join(comdats_, "")));
-    add_section(variables);
-    // The text may be tens of megabytes, so it is copied once.
-    constexpr size_t kRoomForDeclarations = size_t{1} << 16;
-    text.reserve(text.size() + size + scopes_.definitions().size() + kRoomForDeclarations);
-    for (const std::string& function : functions) text.append("\n").append(function);
-    add_section(fmt::format("{}", fmt::join(intrinsics_, "")));
-    add_section(scopes_.definitions());
+    add_section(head, spell_.type_definitions());
+    add_section(head, fmt::format("{}", fmt::join(comdats_, "")));
+    add_section(head, variables.view());
+    if (!intrinsics_.empty()) out_ << '\n';
+    for (const auto& [name, declaration] : intrinsics_) out_ << declaration;
+    add_section(out_, scopes_.definitions());
     if (module_.code_object_version != 0) {
-      add_section(
-          fmt::format("!llvm.module.flags = !{{!0}}\n!0 = !{{i32 1, "
-                      "!\"amdhsa_code_object_version\", i32 {}00}}\n",
-                      module_.code_object_version));
+      add_section(out_, fmt::format("!llvm.module.flags = !{{!0}}\n!0 = !{{i32 1, "
+                                    "!\"amdhsa_code_object_version\", i32 {}00}}\n",
+                                    module_.code_object_version));
     }
-    return text;
+    std::string text = out_.take();
+    return std::move(text.insert(0, head.view()));
   }
 
  private:
@@ -108,25 +104,24 @@ class ModuleWriter {
     return fmt::format("{}comdat({})", separator, name);
   }
 
-  std::string variable(const ir::Global& global) {
-    return fmt::format("{} ={}{}{} {} {}{}{}\n", spell_name('@', global.name),
-                       spell_prefix(global, static_cast<bool>(global.initializer)),
-                       spell_address_space(global.space),
-                       global.externally_initialized ? " externally_initialized" : "",
-                       global.is_constant ? "constant" : "global",
-                       global.initializer
-                           ? spell_.typed_constant(module_.constants, global.initializer)
-                           : spell_.type(global.type),
-                       comdat(global, ", "),
-                       global.alignment != 0 ? fmt::format(", align {}", global.alignment) : "");
+  void variable(Text& out, ir::GlobalId id) {
+    const ir::Global& global = module_.globals[id];
+    out << spell_.global(id) << " =" << spell_prefix(global, static_cast<bool>(global.initializer))
+        << spell_address_space(global.space)
+        << (global.externally_initialized ? " externally_initialized" : "")
+        << (global.is_constant ? " constant " : " global ") << spell_.type(global.type);
+    if (global.initializer) spell_.constant(out << ' ', module_.constants, global.initializer);
+    out << comdat(global, ", ");
+    if (global.alignment != 0) out << ", align " << global.alignment;
+    out << '\n';
   }
 
   std::string used_list() {
     std::vector<std::string> items;
     for (const ir::Global& global : module_.globals) {
       if (!global.is_used) continue;
-      const std::string item =
-          spell_.type(Type::pointer(global.space)) + ' ' + spell_name('@', global.name);
+      const std::string item = fmt::format("{} {}", spell_.type(Type::pointer(global.space)),
+                                           spell_name('@', global.name));
       items.push_back(global.space == AddressSpace::flat
                           ? item
                           : fmt::format("ptr addrspacecast ({} to ptr)", item));
@@ -138,39 +133,41 @@ class ModuleWriter {
         items.size(), fmt::join(items, ", "));
   }
 
-  std::string function(const ir::Global& global) {
+  void function(ir::GlobalId id) {
+    const ir::Global& global = module_.globals[id];
     const ir::Function& function = *global.function;
     const ir::Signature& signature = function.signature;
     std::optional<BodyWriter> body;
-    if (function.is_defined()) body.emplace(spell_, function, intrinsics_, scopes_);
+    if (function.is_defined()) body.emplace(out_, spell_, function, intrinsics_, scopes_);
 
-    std::vector<std::string> parameters;
-    for (const ir::Parameter& parameter : signature.parameters) {
-      const ir::Value argument{static_cast<uint32_t>(parameters.size())};
-      parameters.push_back(spell_.type(parameter.type) + spell_.attributes(parameter) +
-                           (body ? ' ' + body->name(argument) : ""));
+    out_ << (body ? "\ndefine" : "\ndeclare") << spell_prefix(global, function.is_defined());
+    spell_.attributes(out_ << spell_convention(signature.convention), signature.result);
+    out_ << ' ' << spell_.type(signature.result.type) << ' ' << spell_.global(id) << '(';
+    for (uint32_t i = 0; i < signature.parameters.size(); ++i) {
+      const ir::Parameter& parameter = signature.parameters[i];
+      spell_.attributes(out_.comma(i) << spell_.type(parameter.type), parameter);
+      if (!body) continue;
+      out_ << ' ';
+      body->operand({i});
     }
-    if (signature.variadic) parameters.emplace_back("...");
-    std::string text =
-        fmt::format("{}{}{}{} {} {}({}){}{}", body ? "define" : "declare",
-                    spell_prefix(global, function.is_defined()),
-                    spell_convention(signature.convention), spell_.attributes(signature.result),
-                    spell_.type(signature.result.type), spell_name('@', global.name),
-                    fmt::join(parameters, ", "), spell_address_space(global.space),
-                    spell_function_attributes(function, module_.is_for_host()));
-    text += comdat(global, " ");
-    if (global.alignment != 0) text += fmt::format(" align {}", global.alignment);
-    if (!body) return text + '\n';
-    if (function.required_group_size[0] != 0) {
-      text += fmt::format(" !reqd_work_group_size !{{i32 {}}}",
+    if (signature.variadic) out_.comma(signature.parameters.size()) << "...";
+    out_ << ')' << spell_address_space(global.space)
+         << spell_function_attributes(function, module_.is_for_host()) << comdat(global, " ");
+    if (global.alignment != 0) out_ << " align " << global.alignment;
+    if (body && function.required_group_size[0] != 0) {
+      out_ << fmt::format(" !reqd_work_group_size !{{i32 {}}}",
                           fmt::join(function.required_group_size, ", i32 "));
     }
-    return text + " {\n" + body->write() + "}\n";
+    out_ << (body ? " {\n" : "\n");
+    if (!body) return;
+    body->write();
+    out_ << "}\n";
   }
 
   const ir::Module& module_;
   Speller spell_;
-  std::set<std::string> intrinsics_;
+  Text out_;
+  Declarations intrinsics_;
   AliasScopes scopes_;
   std::set<std::string> comdats_;
 };
