@@ -68,6 +68,7 @@ class Scheduler {
     };
     unsigned wanted = room_for(target_.processor().max_waves);
     for (uint32_t block = 0; block < function_.blocks.size(); ++block) {
+      find_phi_inputs(block);
       int peak = measure(block);
       if (peak > without_slack(wanted)) peak = lower_pressure(block, peak, without_slack(wanted));
       if (peak <= static_cast<int>(wanted)) continue;
@@ -81,6 +82,24 @@ class Scheduler {
   }
 
  private:
+  void find_phi_inputs(uint32_t block) {
+    phi_inputs_.clear();
+    for (const Instruction& instruction :
+         function_.code(function_.blocks[block]) | std::views::reverse) {
+      if (instruction.op != Op::p_copy) {
+        if (instruction.op == Op::p_undefined || !is_vgpr(instruction.dst[0])) continue;
+        break;
+      }
+      const Operand to = instruction.dst[0];
+      const Operand from = instruction.src[0];
+      if (!is_temp(to) || from.kind != to.kind || !liveness_.is_redefined(to.value) ||
+          liveness_.is_redefined(from.value))
+        continue;
+      phi_inputs_.emplace_back(to.value, from.value);
+      feeds_phi_[from.value] = 1;
+    }
+  }
+
   // Records the pressure after each instruction and what it adds. Returns the most VGPRs.
   int measure(uint32_t block) {
     ++pass_;
@@ -90,12 +109,15 @@ class Scheduler {
         ++live[function_.temps[temp].bank];
     };
     for (const uint32_t temp : liveness_.live_out(block)) make_live(temp);
+    // A value that goes on both as itself and as a phi's, or to two phis, takes one register.
+    for (const auto& [variable, value] : phi_inputs_) {
+      if (std::exchange(live_in_pass_[variable], 0) != pass_) continue;
+      --live[function_.temps[variable].bank];
+      make_live(value);
+    }
     int peak = live.vgprs;
     for (uint32_t i = function_.blocks[block].end; i-- > function_.blocks[block].begin;) {
       const Instruction& instruction = function_.instructions[i];
-      if (instruction.op == Op::p_copy && is_temp(instruction.src[0]) &&
-          is_temp(instruction.dst[0]) && liveness_.is_redefined(instruction.dst[0].value))
-        feeds_phi_[instruction.src[0].value] = 1;
       const Pressure after = pressures_[i] = live;
       for_each_result(function_, instruction, each_temp([&](uint32_t temp) {
                         if (std::exchange(live_in_pass_[temp], 0) == pass_)
@@ -355,6 +377,7 @@ class Scheduler {
   std::vector<int> growths_;
   std::vector<uint32_t> live_in_pass_;
   std::vector<uint8_t> feeds_phi_;
+  std::vector<std::pair<uint32_t, uint32_t>> phi_inputs_;  // Of the current block.
   uint32_t pass_ = 0;
   Pressure limit_;
   std::vector<uint32_t> uses_left_;  // By temporary.

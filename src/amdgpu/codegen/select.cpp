@@ -116,7 +116,7 @@ void Selector::survey() {
 }
 
 Operand Selector::dword(Value v, unsigned index) const {
-  if (body_.op(v) == IrOp::build) return source(v, index);
+  if (body_.op(v) == IrOp::build && !values_[v].is_gathered) return source(v, index);
   const Pair dwords = pair(v);
   return index == 0                  ? dwords.low
          : index == 1 || !dwords.low ? dwords.high
@@ -130,7 +130,13 @@ Operand Selector::mask(Value v) const {
 Operand Selector::gather(Bank bank, Value v, unsigned first, unsigned count) {
   gathered_.clear();
   for (unsigned i = 0; i < count; ++i) gathered_.push_back(dword(v, first + i));
-  return out_.tuple(bank, gathered_);
+  const Operand tuple = out_.tuple(bank, gathered_);
+  // A matrix's factor serves several products, which then find it whole.
+  if (count > 4 && bank == Bank::vector && body_.op(v) == IrOp::build &&
+      body_.block_of(v) == block_ && count == body_.operands(v).size() &&
+      std::ranges::all_of(gathered_, is_vgpr))
+    values_[v] = {.dwords = Pair::of(tuple), .end = out_.position(), .is_gathered = true};
+  return tuple;
 }
 
 uint32_t Selector::immediate(Value v, unsigned index) const {

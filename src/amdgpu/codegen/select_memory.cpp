@@ -132,11 +132,21 @@ Operand Selector::pack_loaded_halves(Value v) {
     if (!folds(loaded, IrOp::load) || !body_.access(loaded).is_simple()) return {};
     positions[side] = values_[loaded].end - 1;
   }
-  const Instruction& low = out_.at(positions[0]);
-  Instruction& high = out_.at(positions[1]);
+  Instruction& low = out_.at(std::ranges::min(positions));
+  Instruction& high = out_.at(std::ranges::max(positions));
   const Op op = into_high_half(high.op);
-  if (positions[0] > positions[1] || low.op != high.op || op == Op::none || !out_.has(op))
-    return {};
+  if (low.op != high.op || op == Op::none || !out_.has(op)) return {};
+  if (positions[0] > positions[1]) {
+    // The two may change places if they differ only in their offsets, and no write is between.
+    constexpr int kMaxDistance = 16;
+    const auto may_write = [](const Instruction& other) {
+      return info(other.op).traits.has_any({isa::Trait::stores, isa::Trait::has_effects}) ||
+             other.flags.has(isa::Flag::ordered);
+    };
+    if (low.src != high.src || &high - &low > kMaxDistance || std::any_of(&low, &high, may_write))
+      return {};
+    std::swap(low.offset, high.offset);
+  }
   high.op = op;
   high.dst[0] = high.src[isa::accumulator_source(info(op))] = low.dst[0];
   return out_.settled(low.dst[0]);

@@ -19,10 +19,11 @@ class Selector {
   using BlockId = ir::BlockId;
 
   struct Selected {
-    Pair dwords;            // A longer value goes on from `low`. An i1 is a lane mask in `low`.
-    uint32_t end = 0;       // The position after its last instruction; of a phi, its variable.
-    bool is_whole = false;  // A mask that is all ones or all zeros.
-    bool is_clean = false;  // A mask that is zero in the lanes that are inactive in its block.
+    Pair dwords;               // A longer value goes on from `low`. An i1 is a lane mask in `low`.
+    uint32_t end = 0;          // The position after its last instruction; of a phi, its variable.
+    bool is_whole = false;     // A mask that is all ones or all zeros.
+    bool is_clean = false;     // A mask that is zero in the lanes that are inactive in its block.
+    bool is_gathered = false;  // A `build` whose dwords have been copied into one tuple.
   };
 
   // select.cpp
