@@ -4,11 +4,14 @@
 #   make demo     compiles a kernel, runs it on the simulator and checks the result
 #   make test     runs the unit, lit and Python tests
 #   make piglit   runs piglit from llc's code, from ours, with forced spills, and as IR
-#   make bench    measures compile time and code quality against llc
+#   make bench    times each path through each interface, draws the chart, then runs `quality`
+#   make quality  measures the code against llc's
+#   make piglit-linked  runs piglit from each clang's bitcode, linked with ROCm's libraries
 #   make piglit-vulkan  runs piglit on the Vulkan device
 #   make spirv-bench    measures both SPIR-V paths against ACO and our AMD back end
 #   make fortran  runs GCC's Fortran tests through the FIR front end
 #   make fortran-bench  measures that front end against Flang, tco and fir-opt
+#   make fuzz     fuzzes each reader for 15 minutes, under sanitizers
 #   make packages writes a .deb, a tarball and a wheel to build/packages
 #   make lint     checks formatting, clang-tidy, flake8 and mypy
 #   make format   formats the C and C++ files
@@ -20,6 +23,7 @@ CORPUS ?= $(HOME)/.cache/wavekiln
 # For piglit and bench: the processors, and the step between the modules that are taken.
 TARGETS ?= gfx942 gfx1100
 EVERY ?= 1
+CLANGS ?= 14 16 19 22
 SPILL_LIMITS ?= --max-vgprs 24 --max-sgprs 48
 
 ALL_TARGETS := gfx600 gfx700 gfx803 gfx900 gfx90a gfx942 gfx950 gfx1010 gfx1030 gfx1100 gfx1201
@@ -35,7 +39,7 @@ PYTHON_FILES = $(call tracked,'*.py') $(shell git grep --untracked -l '^.!/.*pyt
 
 # Each command installs, then builds, then runs. Ninja is parallel by itself.
 .NOTPARALLEL:
-.PHONY: packages
+.PHONY: packages quality fuzz piglit-linked
 .PHONY: all demo test piglit piglit-all piglit-vulkan spirv-bench bench fortran fortran-bench lint format clean
 
 all: $(BUILD)/build.ninja
@@ -59,7 +63,8 @@ test: packages-demo-test all
 
 .PRECIOUS: $(CORPUS)/%.built
 $(CORPUS)/%.built:
-	tools/corpus/build-corpus $(CORPUS) --mcpu $(*D) --set $(*F)
+	tools/corpus/build-corpus $(CORPUS) --mcpu $(*D) \
+	    --set $(subst -clang, --unlinked ,$(subst -unoptimized, --unoptimized,$(*F)))
 	touch $@
 
 piglit: $(TARGETS:%=piglit-on-%)
@@ -75,6 +80,14 @@ piglit-on-%: packages-demo-test all $(CORPUS)/%/piglit.built
 	$(RUN_PIGLIT) --options='--verify $(SPILL_LIMITS)'
 	$(RUN_PIGLIT) --device interp --set-aside tools/corpus/inline-assembly.txt
 
+# Bitcode from each clang, linked with ROCm's device libraries by --link.
+piglit-linked: $(foreach version,$(CLANGS),piglit-from-clang$(version))
+
+piglit-from-%: packages-demo-test all $(CORPUS)/gfx1030/piglit-%.built
+	tools/corpus/run-piglit $(CORPUS)/gfx1030/piglit-$* --target gfx1030 --wavekiln $(WAVEKILN) \
+	    --every $(EVERY) --set-aside tools/corpus/wrong-as-built.txt \
+	    --options='--verify --link /usr/lib/x86_64-linux-gnu/amdgcn/bitcode'
+
 piglit-vulkan: packages-demo-test all $(CORPUS)/gfx1100/piglit.built
 	tools/corpus/run-piglit $(CORPUS)/gfx1100/piglit --target gfx1100 --wavekiln $(WAVEKILN) \
 	    --every $(EVERY) --device vulkan --set-aside tools/corpus/wrong-as-built.txt \
@@ -83,9 +96,16 @@ piglit-vulkan: packages-demo-test all $(CORPUS)/gfx1100/piglit.built
 spirv-bench: packages-demo-test all $(foreach set,$(BENCH_SETS),$(CORPUS)/gfx1100/$(set).built)
 	tools/spirv/compile-speed $(addprefix $(CORPUS)/gfx1100/,$(BENCH_SETS)) --build $(BUILD)
 
-bench: $(TARGETS:%=bench-on-%)
+bench: packages-demo-test-fortran-bench all $(CORPUS)/gfx1100/piglit-clang22.built \
+    $(foreach set,$(BENCH_SETS) piglit,$(CORPUS)/gfx1100/$(set).built $(CORPUS)/gfx1100/$(set)-unoptimized.built)
+	tools/bench/time-paths $(CORPUS)/gfx1100 --build $(BUILD) --every $(EVERY) --chart docs/speed.svg
+	tools/simulator/speed $(CORPUS)/gfx1100 --target gfx1100 --wavekiln $(WAVEKILN)
+	tools/scaling/measure --wavekiln $(WAVEKILN)
+	$(MAKE) quality
 
-bench-on-%: packages-demo-test all $(foreach set,$(BENCH_SETS),$(CORPUS)/%/$(set).built)
+quality: $(TARGETS:%=quality-on-%)
+
+quality-on-%: packages-demo-test all $(foreach set,$(BENCH_SETS),$(CORPUS)/%/$(set).built)
 	tools/corpus/compare $(addprefix $(CORPUS)/$*/,$(BENCH_SETS)) --target $* \
 	    --wavekiln $(WAVEKILN) --every $(EVERY)
 	tools/corpus/run-kernels $(CORPUS)/$* --target $* --wavekiln $(WAVEKILN)
@@ -97,6 +117,9 @@ fortran: packages-test-fortran all
 fortran-bench: packages-test-fortran all
 	tools/fortran/benchmark programs examples/fortran/*.f90 --wavekiln $(WAVEKILN)
 	tools/fortran/benchmark speed examples/fortran/*.f90 --wavekiln $(WAVEKILN)
+
+fuzz: packages-demo-test-fuzz all
+	$(PYTHON) tools/fuzz/readers/fuzz-readers --wavekiln $(WAVEKILN)
 
 packages: packages-package all
 	cpack --config $(BUILD)/CPackConfig.cmake

@@ -149,10 +149,6 @@ void RunArgument::append_to(std::vector<uint8_t>& block) const {
   block.insert(block.end(), contents_.begin(), contents_.end());
 }
 
-void RunArgument::write_output() const {
-  if (!output_path_.empty()) write_file(output_path_, contents_);
-}
-
 void RunArgument::parse_scalar(std::string_view type_name, std::string_view value) {
   const ScalarType* type = find_type(type_name);
   if (type == nullptr) {

@@ -25,7 +25,7 @@ class RunArgument {
 
   // Empty unless the argument is written back.
   const std::string& output_path() const { return output_path_; }
-  void write_output() const;
+  std::string_view contents() const { return contents_; }
 
  private:
   void parse_scalar(std::string_view type_name, std::string_view value);
@@ -37,7 +37,7 @@ class RunArgument {
 
   std::string text_;
   device::Argument argument_;
-  std::string contents_;  // A value, or a whole file.
+  std::string contents_;    // A value, or a whole file.
   bool is_aligned_ = true;  // Among push constants.
   size_t header_size_ = 0;
   std::string output_path_;

@@ -58,8 +58,14 @@ void run_command(const RunOptions& options) {
   Runner runner(*options.module, options.device, options.compile);
   const device::Stats stats = runner.launch(options.launch, arguments);
 
-  for (const RunArgument& argument : arguments) argument.write_output();
-  if (!options.stats_path.empty()) write_file(options.stats_path, to_json(stats));
+  std::vector<Output> outputs;
+  for (const RunArgument& argument : arguments) {
+    if (!argument.output_path().empty())
+      outputs.push_back({argument.output_path(), argument.contents()});
+  }
+  const std::string json = to_json(stats);
+  if (!options.stats_path.empty()) outputs.push_back({options.stats_path, json});
+  write_files(outputs);
 }
 
 }  // namespace wk::driver

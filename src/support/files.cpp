@@ -5,8 +5,10 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <filesystem>
+#include <list>
 
 #include "support/descriptor.h"
 #include "support/error.h"
@@ -45,36 +47,85 @@ bool is_standard_output(const struct stat& file) {
          output.st_ino == file.st_ino;
 }
 
+// Holds back the signals that end a program, so that its temporary files go first.
+class Uninterrupted {
+ public:
+  Uninterrupted() {
+    sigset_t held;
+    sigemptyset(&held);
+    for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM}) sigaddset(&held, signal);
+    pthread_sigmask(SIG_BLOCK, &held, &before_);
+  }
+  Uninterrupted(const Uninterrupted&) = delete;
+  Uninterrupted& operator=(const Uninterrupted&) = delete;
+  ~Uninterrupted() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_{};
+};
+
+// A file beside its destination, which is removed unless it takes that one's place.
+class Replacement {
+ public:
+  explicit Replacement(const std::string& path)
+      : destination_(follow_links(path)),
+        file_(create_temporary(destination_, name_), "write", path) {}
+  Replacement(const Replacement&) = delete;
+  Replacement& operator=(const Replacement&) = delete;
+  ~Replacement() {
+    if (!name_.empty()) unlink(name_.c_str());
+  }
+
+  void write(std::string_view bytes) const {
+    if (struct stat old{}; stat(destination_.c_str(), &old) == 0)
+      file_.check(fchmod(file_.number(), old.st_mode & ACCESSPERMS) == 0);
+    file_.write_all(bytes);
+  }
+  void take_place() {
+    file_.check(std::rename(name_.c_str(), destination_.c_str()) == 0);
+    name_.clear();
+  }
+
+ private:
+  fs::path destination_;
+  fs::path name_;
+  Descriptor file_;
+};
+
+// False, with nothing written, for a regular file or a new one.
+bool write_in_place(const Output& output) {
+  const auto& [path, bytes] = output;
+  struct stat old{};
+  const bool exists = stat(path.c_str(), &old) == 0;
+  const bool is_output = path == "-" || (exists && is_standard_output(old));
+  if (!is_output && (exists ? S_ISREG(old.st_mode) : errno == ENOENT)) return false;
+  Descriptor(is_output ? dup(STDOUT_FILENO) : open(path.c_str(), O_WRONLY | O_CLOEXEC), "write",
+             path)
+      .write_all(bytes);
+  return true;
+}
+
 }  // namespace
 
 std::string read_file(const std::string& path) {
   return Descriptor::for_reading(path).read_all(std::string().max_size() - 1);
 }
 
-void write_file(const std::string& path, std::string_view bytes) {
-  struct stat old{};
-  const bool exists = stat(path.c_str(), &old) == 0;
-  const bool is_absent = !exists && errno == ENOENT;
-  if (path == "-" || (exists && is_standard_output(old))) {
-    Descriptor(dup(STDOUT_FILENO), "write", path).write_all(bytes);
-    return;
+void write_files(std::span<const Output> outputs) {
+  // A pipe may block for good, so it is written while an interrupt still works.
+  std::vector<const Output*> files;
+  for (const Output& output : outputs) {
+    if (!write_in_place(output)) files.push_back(&output);
   }
-  if (!is_absent && !S_ISREG(old.st_mode)) {
-    Descriptor(open(path.c_str(), O_WRONLY | O_CLOEXEC), "write", path).write_all(bytes);
-    return;
-  }
+  const Uninterrupted guard;
+  std::list<Replacement> replacements;
+  for (const Output* file : files) replacements.emplace_back(file->path).write(file->bytes);
+  for (Replacement& replacement : replacements) replacement.take_place();
+}
 
-  const fs::path destination = follow_links(path);
-  fs::path temporary;
-  const Descriptor file(create_temporary(destination, temporary), "write", path);
-  try {
-    if (exists) file.check(fchmod(file.number(), old.st_mode & ACCESSPERMS) == 0);
-    file.write_all(bytes);
-    file.check(std::rename(temporary.c_str(), destination.c_str()) == 0);
-  } catch (const Error&) {
-    unlink(temporary.c_str());
-    throw;
-  }
+void write_file(const std::string& path, std::string_view bytes) {
+  const Output output{path, bytes};
+  write_files({&output, 1});
 }
 
 }  // namespace wk

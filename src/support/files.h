@@ -1,6 +1,7 @@
 // Whole files in and out. The path "-" is standard input or output.
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -8,8 +9,14 @@ namespace wk {
 
 std::string read_file(const std::string& path);
 
-// A regular file is replaced in one step, so a failure leaves the old one whole, or none. A device
-// or a pipe is written in place.
+struct Output {
+  std::string path;
+  std::string_view bytes;
+};
+
+// Regular files are replaced only once all are written, so a failure or an interrupt leaves the old
+// ones whole, or none. A device or a pipe is written in place.
+void write_files(std::span<const Output> outputs);
 void write_file(const std::string& path, std::string_view bytes);
 
 }  // namespace wk
