@@ -9,6 +9,7 @@
 
 #include "device/amd_kernel.h"
 #include "device/hsa_abi.h"
+#include "device/progress_line.h"
 #include "sim/simulator.h"
 #include "support/error.h"
 
@@ -47,7 +48,10 @@ class Constants {
 
 class SimEngine final : public Engine {
  public:
-  explicit SimEngine(std::string_view processor) : processor_(processor) {}
+  SimEngine(std::string_view processor, bool allows_races) : processor_(processor) {
+    const char* setting = std::getenv("WAVEKILN_ALLOW_RACES");
+    allows_races_ = allows_races || (setting != nullptr && setting == std::string_view("1"));
+  }
 
   std::string name() const override { return "the simulator of " + processor_; }
   std::string target() const override { return processor_; }
@@ -126,14 +130,24 @@ class SimEngine final : public Engine {
     const Constants mapped_kernarg(memory_, "the kernel's arguments", kernarg);
     const Constants mapped_packet(memory_, "the dispatch packet", packet);
     const Constants mapped_queue(memory_, "the queue", queue);
-    const sim::Dispatch dispatch{.grid = grid.grid,
-                                 .block = grid.block,
-                                 .lds_bytes = lds_bytes_of(entry.kernel, grid),
-                                 .private_bytes = private_bytes_of(entry.kernel),
-                                 .code_address = entry.code_address,
-                                 .kernarg_address = mapped_kernarg.address(),
-                                 .packet_address = mapped_packet.address(),
-                                 .queue_address = mapped_queue.address()};
+    ProgressLine progress;
+    const sim::Dispatch dispatch{
+        .grid = grid.grid,
+        .block = grid.block,
+        .lds_bytes = lds_bytes_of(entry.kernel, grid),
+        .private_bytes = private_bytes_of(entry.kernel),
+        .code_address = entry.code_address,
+        .kernarg_address = mapped_kernarg.address(),
+        .packet_address = mapped_packet.address(),
+        .queue_address = mapped_queue.address(),
+        .allows_races = allows_races_,
+        .on_progress = [&](const sim::Counts& done) {
+          progress.show([&] {
+            return fmt::format("simulating '{}': {} of {} groups, {} million instructions",
+                               entry.kernel.name, done.groups, grid.groups(),
+                               done.wave_instructions / 1'000'000);
+          });
+        }};
     const Placement placement{.static_lds_bytes = kernel.descriptor.lds_bytes,
                               .dynamic_lds_bytes = grid.shared_bytes,
                               .private_bytes = dispatch.private_bytes,
@@ -178,6 +192,7 @@ class SimEngine final : public Engine {
   }
 
   std::string processor_;
+  bool allows_races_;
   sim::GlobalMemory memory_;
   std::unordered_map<Address, std::vector<uint8_t>> allocations_;
   uint64_t used_bytes_ = 0;
@@ -188,16 +203,16 @@ class SimEngine final : public Engine {
 }  // namespace
 
 std::unique_ptr<Engine> open_simulator_engine(std::string_view target) {
-  return std::make_unique<SimEngine>(Target::parse(target).name());
+  return std::make_unique<SimEngine>(Target::parse(target).name(), false);
 }
 
 std::unique_ptr<Accelerator> open_simulator(std::string_view target) {
   return open_simulator_engine(target);
 }
 
-std::unique_ptr<Device> make_sim_device(amdgpu::CodeObject object) {
-  auto engine =
-      std::make_unique<SimEngine>(object.kernels.empty() ? "" : object.kernels[0].target.name());
+std::unique_ptr<Device> make_sim_device(amdgpu::CodeObject object, bool allows_races) {
+  auto engine = std::make_unique<SimEngine>(
+      object.kernels.empty() ? "" : object.kernels[0].target.name(), allows_races);
   engine->add(std::move(object));
   return make_device(std::move(engine));
 }

@@ -16,9 +16,29 @@
 namespace wk::driver {
 namespace {
 
-amdgpu::CodeObject load_code_object(const Source& source, const CompileOptions& options) {
+// Such an access may race, and in machine code it looks like any other.
+bool has_atomic_lds_access(const ir::Module& module) {
+  return std::ranges::any_of(module.globals, [](const ir::Global& global) {
+    if (!global.function) return false;
+    const ir::Body& body = global.function->body;
+    for (ir::Value v{0}; v.id < body.value_count(); ++v.id) {
+      if (body.op(v) != ir::Op::load && body.op(v) != ir::Op::store) continue;
+      const AddressSpace space = body.type(body.operand(v, 0)).address_space();
+      if (body.access(v).ordering != Ordering::none &&
+          (space == AddressSpace::local || space == AddressSpace::flat))
+        return true;
+    }
+    return false;
+  });
+}
+
+std::unique_ptr<device::Device> open_simulator(const Source& source,
+                                               const CompileOptions& options) {
   if (!amdgpu::is_elf(source.text())) {
-    return amdgpu::read_code_object(compile(source, options).output);
+    ir::Module module = read_module(source, options);
+    const bool may_race = has_atomic_lds_access(module);
+    return device::make_sim_device(amdgpu::read_code_object(compile(module, options).output),
+                                   may_race);
   }
   amdgpu::CodeObject object = amdgpu::read_code_object(source.text());
   if (!options.target.empty() && !object.kernels.empty()) {
@@ -27,7 +47,7 @@ amdgpu::CodeObject load_code_object(const Source& source, const CompileOptions& 
       fail({}, "'{}' was compiled for {}, not for {}", source.name(), built_for, options.target);
     }
   }
-  return object;
+  return device::make_sim_device(std::move(object));
 }
 
 // Compiling again gives the same code, so only a run that faults pays for this.
@@ -89,7 +109,7 @@ std::unique_ptr<device::Device> Runner::open(const std::string& kernel) const {
                                           ? read_spirv(source_, options_)
                                           : compile_one_kernel(source_, kernel, options_));
   }
-  if (device_name_ == "sim") return device::make_sim_device(load_code_object(source_, options_));
+  if (device_name_ == "sim") return open_simulator(source_, options_);
   if (device_name_ == "hip") return open_hip(source_, options_);
   if (device_name_ != "interp") fail({}, "no device '{}' is built in", device_name_);
   ir::Module module = read_module(source_, options_);

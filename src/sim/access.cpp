@@ -67,11 +67,38 @@ T read_as(const uint8_t* place) {
 
 template <size_t kDwords>
 void gather(const Footprint& access, Row* result) {
-  for (const unsigned lane : LanesOf(access.lanes)) {
+  using Quad = uint32_t __attribute__((vector_size(16)));
+  uint64_t rest = access.lanes;
+  // Four lanes of four dwords are turned around in registers.
+  for (size_t lane = 0; kDwords == 4 && lane < kMaxLanes && (rest >> lane & 15) == 15; lane += 4) {
+    const auto of = [&](size_t i) { return read_as<Quad>(access.places[lane + i]); };
+    const std::array pairs{__builtin_shufflevector(of(0), of(1), 0, 4, 1, 5),
+                           __builtin_shufflevector(of(2), of(3), 0, 4, 1, 5),
+                           __builtin_shufflevector(of(0), of(1), 2, 6, 3, 7),
+                           __builtin_shufflevector(of(2), of(3), 2, 6, 3, 7)};
+    for (size_t dword = 0; dword < kDwords; dword += 2) {
+      const Quad even = __builtin_shufflevector(pairs[dword], pairs[dword + 1], 0, 1, 4, 5);
+      const Quad odd = __builtin_shufflevector(pairs[dword], pairs[dword + 1], 2, 3, 6, 7);
+      std::memcpy(&result[dword][lane], &even, sizeof even);
+      std::memcpy(&result[dword + 1][lane], &odd, sizeof odd);
+    }
+    rest ^= uint64_t{15} << lane;
+  }
+  for (const unsigned lane : LanesOf(rest)) {
     const auto words = read_as<std::array<uint32_t, kDwords>>(access.places[lane]);
-#pragma GCC unroll 4
     for (size_t dword = 0; dword < kDwords; ++dword) result[dword][lane] = words[dword];
   }
+}
+
+template <size_t kDwords>
+void load_dense(const Footprint& access, Row* result) {
+  vectorized([&] {
+    const uint8_t* start = access.places[0];
+    Batches(access.lanes).each_lane([&](size_t lane) {
+      for (size_t dword = 0; dword < kDwords; ++dword)
+        result[dword][lane] = read_as<uint32_t>(start + 4 * (kDwords * lane + dword));
+    });
+  });
 }
 
 // Returns the bits that changed.
@@ -80,6 +107,25 @@ uint32_t replace(uint8_t* place, T value) {
   const T old = read_as<T>(place);
   std::memcpy(place, &value, sizeof(T));
   return old ^ value;
+}
+
+// Gives the lanes that changed memory.
+template <size_t kDwords>
+uint64_t store_dense(const Footprint& access, const Row* data) {
+  uint64_t changes = 0;
+  vectorized([&] {
+    uint8_t* start = access.places[0];
+    const Batches batches(access.lanes);
+    Row changed;
+    batches.each_lane([&](size_t lane) {
+      uint32_t bits = 0;
+      for (size_t dword = 0; dword < kDwords; ++dword)
+        bits |= replace(start + 4 * (kDwords * lane + dword), data[dword][lane]);
+      changed[lane] = bits != 0 ? 1 : 0;
+    });
+    changes = batches.mask_of(changed);
+  });
+  return changes;
 }
 
 }  // namespace
@@ -158,16 +204,24 @@ void Access::read_zeros(uint64_t lanes) {
 void Access::perform(const Row* data, const Row* second, Row* result) {
   if (footprint_.lanes == 0) return;
   record();
-  switch (operation_.kind) {
-    case Kind::load: return footprint_.bytes < 4 ? load_narrow(*result) : load(result);
-    case Kind::store: return store(data);
-    default: return update(data, second, result);
+  RaceCheck* races = wave_.machine.races;
+  if (races != nullptr && operation_.kind == Kind::atomic && result != nullptr)
+    races->forgive(wave_.index);
+  if (!footprint_.reach.lds) races = nullptr;
+  if (operation_.kind == Kind::load) {
+    if (races != nullptr) races->read(wave_.index, wave_.phase, footprint_);
+    return footprint_.bytes < 4 ? load_narrow(*result) : load(result);
   }
+  const uint64_t changes =
+      operation_.kind == Kind::store ? store(data) : update(data, second, result);
+  wave_.machine.has_changed_memory |= changes != 0;
+  if (races != nullptr) races->write(wave_.index, wave_.phase, footprint_, changes);
 }
 
 void Access::load(Row* result) const {
-  constexpr std::array kByWidth{gather<1>, gather<2>, gather<3>, gather<4>};
-  kByWidth[footprint_.bytes / 4 - 1](footprint_, result);
+  constexpr std::array kScattered{gather<1>, gather<2>, gather<3>, gather<4>};
+  constexpr std::array kDense{load_dense<1>, load_dense<2>, load_dense<3>, load_dense<4>};
+  (is_dense_ ? kDense : kScattered)[footprint_.bytes / 4 - 1](footprint_, result);
 }
 
 void Access::load_narrow(Row& result) const {
@@ -185,21 +239,26 @@ void Access::load_narrow(Row& result) const {
   }
 }
 
-void Access::store(const Row* data) {
+uint64_t Access::store(const Row* data) {
+  constexpr std::array kDense{store_dense<1>, store_dense<2>, store_dense<3>, store_dense<4>};
   const unsigned bytes = footprint_.bytes;
+  if (is_dense_ && bytes >= 4) return kDense[bytes / 4 - 1](footprint_, data);
   const unsigned shift = operation_.part == MemoryOperation::Part::high_half ? 16 : 0;
-  uint32_t changed = 0;
+  uint64_t changes = 0;
   for (const unsigned lane : LanesOf(footprint_.lanes)) {
+    uint32_t changed = 0;
     uint8_t* place = footprint_.places[lane];
     if (bytes == 1) changed |= replace<uint8_t>(place, data[0][lane] >> shift);
     if (bytes == 2) changed |= replace<uint16_t>(place, data[0][lane] >> shift);
     for (size_t dword = 0; dword < bytes / 4; ++dword)
       changed |= replace(place + 4 * dword, data[dword][lane]);
+    changes |= uint64_t{changed != 0} << lane;
   }
-  if (changed != 0) ++wave_.machine.memory_changes;
+  return changes;
 }
 
-void Access::update(const Row* first, const Row* second, Row* result) {
+uint64_t Access::update(const Row* first, const Row* second, Row* result) {
+  uint64_t changes = 0;
   const unsigned bytes = footprint_.bytes;
   for (const unsigned lane : LanesOf(footprint_.lanes)) {
     const auto value = [&](const Row* rows) -> uint64_t {
@@ -210,11 +269,12 @@ void Access::update(const Row* first, const Row* second, Row* result) {
     const uint64_t updated =
         operation_.updated(old, value(first), value(second)) & low_bits(8 * bytes);
     std::memcpy(footprint_.places[lane], &updated, bytes);
-    if (updated != old) ++wave_.machine.memory_changes;
+    changes |= uint64_t{updated != old} << lane;
     for (size_t dword = 0; result != nullptr && dword < bytes / 4; ++dword) {
       result[dword][lane] = old >> 32 * dword;
     }
   }
+  return changes;
 }
 
 void Access::record() {
@@ -224,13 +284,13 @@ void Access::record() {
   wave_.barrier.check(wave_.index, footprint_, wave_.counters);
 
   if (!footprint_.reach.lds && !footprint_.writes()) return;
-  if (footprint_.reach.memory) footprint_.find_bounds();
+  if (footprint_.reach.memory && !is_in_window_) footprint_.find_bounds();
   footprint_.ticket = wave_.counters.next_ticket();
   const size_t slot = wave_.accesses_recorded++ % kRecentAccesses;
   if (slot == wave_.recent_accesses.size()) {
     wave_.recent_accesses.push_back(footprint_);
   } else {
-    wave_.recent_accesses[slot] = footprint_;
+    vectorized([&] { wave_.recent_accesses[slot] = footprint_; });
   }
 }
 

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 
+#include "sim/host_vectors.h"
 #include "sim/wave.h"
 
 namespace wk::sim {
@@ -19,6 +20,13 @@ class Access {
   }
   void in_lds(unsigned lane, uint32_t address) {
     if (!try_window(lane, address, lds_)) enter_lds(lane, address);
+  }
+  // The same for all the lanes at once. `address_of` is also asked about idle ones.
+  void all_in_global(auto address_of) {
+    locate(address_of, global_, [&](unsigned lane, uint64_t address) { in_global(lane, address); });
+  }
+  void all_in_lds(auto address_of) {
+    locate(address_of, lds_, [&](unsigned lane, uint32_t address) { in_lds(lane, address); });
   }
   void in_scratch(unsigned lane, uint32_t address);
   // These lanes take part too, but touch no memory.
@@ -45,6 +53,39 @@ class Access {
     place(lane, window.data + (address - window.start));
     return true;
   }
+  void locate(auto address_of, const Window& window, auto locate_lane) {
+    const uint64_t lanes = footprint_.lanes;
+    if (lanes == 0) return;
+    const unsigned first = std::countr_zero(lanes);
+    locate_lane(first, address_of(first));
+    vectorized([&] { is_in_window_ = try_all(address_of, window); });
+    for (const unsigned lane : LanesOf(is_in_window_ ? 0 : lanes))
+      locate_lane(lane, address_of(lane));
+  }
+  bool try_all(auto address_of, const Window window) {
+    const Batches batches(footprint_.lanes);
+    const auto data = std::bit_cast<uintptr_t>(window.data);
+    const uint64_t last = window.starts - 1;
+    const uint64_t start = address_of(0);
+    const uint32_t bytes = footprint_.bytes;
+    uint64_t outside = 0;  // In its sign.
+    uint64_t any_bits = 0;
+    uint64_t scatter = 0;
+    batches.each_lane(footprint_.lanes, [&](size_t lane, bool is_active) {
+      const uint64_t address = address_of(lane);
+      const uint64_t offset = address - window.start;
+      const uint64_t active = is_active ? UINT64_MAX : 0;
+      footprint_.places[lane] = std::bit_cast<uint8_t*>(data + offset);
+      outside |= (offset | (last - offset)) & active;
+      any_bits |= address & active;
+      scatter |= address ^ (start + static_cast<uint32_t>(lane) * bytes);
+    });
+    if (outside >> 63 != 0 || (any_bits & window.misalignment) != 0) return false;
+    is_dense_ = scatter == 0 && footprint_.lanes == wave_.all_lanes;
+    footprint_.lowest = window.data;
+    footprint_.highest = window.data + last;
+    return true;
+  }
   void place(unsigned lane, uint8_t* bytes) { footprint_.places[lane] = bytes; }
   void enter_global(unsigned lane, uint64_t address);
   void enter_lds(unsigned lane, uint32_t address);
@@ -53,14 +94,17 @@ class Access {
 
   void load(Row* result) const;
   void load_narrow(Row& result) const;
-  void store(const Row* data);
-  void update(const Row* first, const Row* second, Row* result);
+  // These two give the lanes that changed memory.
+  uint64_t store(const Row* data);
+  uint64_t update(const Row* first, const Row* second, Row* result);
   void record();
 
   Wave& wave_;
   const MemoryOperation& operation_;
   Window global_;
   Window lds_;
+  bool is_in_window_ = false;  // All lanes are, and the footprint has the window as its bounds.
+  bool is_dense_ = false;      // The whole wave takes part, each lane right after the one before.
   Footprint footprint_;
   std::array<std::array<uint8_t, kMaxBytes>, kMaxLanes> padded_;  // Reads past an end.
 };

@@ -69,7 +69,7 @@ void read_clock(Wave& wave, const Step& step) {
   constexpr int kGetRealtime = 0x83;
   if (step.unit == Unit::salu && (step.instruction.offset & 0xff) != kGetRealtime)
     throw Unsupported("this message");
-  wave.write(step.instruction.dst[0], wave.machine.counts.wave_instructions);
+  wave.write(step.instruction.dst[0], wave.machine.clock);
   wave.counters.issue(step);
 }
 
@@ -104,7 +104,7 @@ struct HardwareField {
 
 void get_hardware_register(Wave& wave, const Step& step) {
   const HardwareField field(step);
-  const uint64_t clock = wave.machine.counts.wave_instructions;
+  const uint64_t clock = wave.machine.clock;
   uint32_t bits = field.id == HardwareField::kCycles ? clock : clock >> 32;
   if (field.id != HardwareField::kCycles && field.id != HardwareField::kCyclesHigh)
     bits = field.storage(wave);

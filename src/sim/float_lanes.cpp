@@ -7,13 +7,6 @@
 #include "sim/float8.h"
 #include "sim/lanewise.h"
 
-// Without the instruction, each fused multiply-add is a call.
-#ifdef __x86_64__
-#define WK_WITH_HOST_FMA __attribute__((target_clones("fma", "default")))
-#else
-#define WK_WITH_HOST_FMA
-#endif
-
 namespace wk::sim {
 namespace {
 
@@ -22,16 +15,6 @@ using enum LaneOperation::Denormals;
 constexpr auto kSame = [](auto a) { return a; };
 constexpr auto kReverseSubtract = [](auto a, auto b) { return b - a; };
 constexpr auto kFma = [](auto a, auto b, auto c) { return std::fma(a, b, c); };
-
-WK_WITH_HOST_FMA void run_fma_f32(const LaneArguments& arguments) {
-  run_lanes<decltype(kFma), f32, f32, f32, f32>(arguments, std::make_index_sequence<3>());
-}
-WK_WITH_HOST_FMA void run_fma_f64(const LaneArguments& arguments) {
-  run_lanes<decltype(kFma), f64, f64, f64, f64>(arguments, std::make_index_sequence<3>());
-}
-constexpr LaneOperation fused(Number type, LaneOperation::Function run) {
-  return {.run = run, .result = type, .sources = {type, type, type}};
-}
 
 // An unfused multiply-add rounds its product, and flushes it.
 f32 product_f32(f32 a, f32 b) {
@@ -233,9 +216,9 @@ LaneOperation float_operation(isa::Op op) {
     case v_pk_fma_f32:
     case s_fmac_f32:
     case s_fmaak_f32:
-    case s_fmamk_f32: return fused(Number::f32, run_fma_f32);
+    case s_fmamk_f32: return ternary<f32>(kFma);
     case v_fma_f64:
-    case v_fmac_f64: return fused(Number::f64, run_fma_f64);
+    case v_fmac_f64: return ternary<f64>(kFma);
     case v_fma_mixlo_f16:
     case v_fma_mixhi_f16: return lanewise<f16, f32, f32, f32>(kFma);
     case v_mad_f16:

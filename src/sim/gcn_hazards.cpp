@@ -156,44 +156,31 @@ constexpr auto kRules = std::to_array<Rule>({
      }},
 });
 
-constexpr unsigned kMostWaitStates = std::ranges::max(kRules, {}, &Rule::wait_states).wait_states;
+static_assert(std::ranges::max(kRules, {}, &Rule::wait_states).wait_states <=
+              History::kDigestedSlots);
 
-// Applies the rules to the last few instructions. The verdict depends on nothing else, so a step
-// remembers the histories that it has passed.
+// Applies the rules to the last few instructions.
 class WaitStates final : public Hazard {
  public:
-  explicit WaitStates(Chip chip) : chip_(chip) {}
+  WaitStates(Chip chip, const History& history) : chip_(chip), history_(history) {}
 
   void observe(const Step& step) override {
-    uint64_t& safe = step.safe_histories[(digest_ * kMixer >> 32) % step.safe_histories.size()];
-    if (safe != digest_) apply_rules(step);
-    safe = digest_;
-    for (unsigned slots = std::min(wait_states(step), kMostWaitStates); slots > 0; --slots) {
-      history_[++newest_ % history_.size()] = &step;
-      digest_ = digest_ << (64 / kMostWaitStates) ^ (step.address * kMixer >> 32);
-    }
-  }
-
- private:
-  static constexpr uint64_t kMixer = 0x9e3779b97f4a7c15;
-
-  void apply_rules(const Step& step) const {
     for (const Rule& rule : kRules) {
       if (!rule.chips.has(chip_)) continue;
-      for (unsigned between = 0; between < rule.wait_states; ++between) {
-        const Step* first = history_[(newest_ - between) % history_.size()];
-        if (first != nullptr && rule.matches(*first, step)) {
-          conflict(*first, "hazard: {}, after {} of the {} wait states needed", rule.sequence,
+      for (unsigned between = 0; between < rule.wait_states && between < history_.now();
+           ++between) {
+        const Step& first = history_.earlier(between);
+        if (rule.matches(first, step)) {
+          conflict(first, "hazard: {}, after {} of the {} wait states needed", rule.sequence,
                    between, rule.wait_states);
         }
       }
     }
   }
 
+ private:
   Chip chip_;
-  std::array<const Step*, std::bit_ceil(kMostWaitStates)> history_{};
-  unsigned newest_ = 0;
-  uint64_t digest_ = 0;
+  const History& history_;
 };
 
 // After a page fault, XNACK runs a whole series of adjacent memory instructions again.
@@ -201,8 +188,10 @@ class ReplayedClause final : public Hazard {
  public:
   explicit ReplayedClause(Unit unit) : unit_(unit) {}
 
+  bool is_woken_by(const Step& step) const override { return step.unit == unit_; }
   void observe(const Step& step) override {
-    if (step.unit != unit_) {
+    is_asleep = step.unit != unit_;
+    if (is_asleep) {
       length_ = 0;
       return;
     }
@@ -237,6 +226,10 @@ class StaleVccz final : public Hazard {
   StaleVccz(const WaitCounters& counters, bool loads_spoil)
       : counters_(counters), loads_spoil_(loads_spoil) {}
 
+  bool is_woken_by(const Step& step) const override {
+    return step.writes.scalar[isa::kVcc] || step.writes.scalar[isa::kVccHi] ||
+           step.unit == Unit::scalar_memory || step.name.starts_with("s_cbranch_vcc");
+  }
   void observe(const Step& step) override {
     const bool low = step.writes.scalar[isa::kVcc];
     const bool high = step.writes.scalar[isa::kVccHi];
@@ -262,12 +255,12 @@ class StaleVccz final : public Hazard {
 void add_gcn_hazards(const Target& target, const WaitCounters& counters, Hazards& hazards) {
   // gfx10.1 has inherited this one.
   if (target.has(Feature::xnack))
-    hazards.push_back(std::make_unique<ReplayedClause>(Unit::scalar_memory));
+    hazards.add(std::make_unique<ReplayedClause>(Unit::scalar_memory));
   if (target.generation() >= Generation::gfx10) return;
   if (target.has(Feature::xnack))
-    hazards.push_back(std::make_unique<ReplayedClause>(Unit::vector_memory));
-  hazards.push_back(std::make_unique<WaitStates>(chip_of(target)));
-  hazards.push_back(std::make_unique<StaleVccz>(counters, target.generation() <= Generation::gfx7));
+    hazards.add(std::make_unique<ReplayedClause>(Unit::vector_memory));
+  hazards.set_stateless(std::make_unique<WaitStates>(chip_of(target), hazards.history()));
+  hazards.add(std::make_unique<StaleVccz>(counters, target.generation() <= Generation::gfx7));
 }
 
 }  // namespace wk::sim

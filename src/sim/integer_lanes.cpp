@@ -280,7 +280,7 @@ LaneOperation integer_operation(isa::Op op) {
     case v_lshr_b64: return unary<u64, u32>(kShiftRight);
     case v_ashr_i64: return unary<i64, u32>(kShiftRight);
     case v_alignbit_b32:
-      return ternary<u32>([](u32 a, u32 b, u32 c) { return join(b, a) >> c % 32; });
+      return ternary<u32>([](u32 a, u32 b, u32 c) { return b >> c % 32 | a << 1 << ~c % 32; });
     case v_alignbyte_b32:
       return ternary<u32>([](u32 a, u32 b, u32 c) { return join(b, a) >> c % 4 * 8; });
 

@@ -11,7 +11,7 @@ namespace wk::sim {
 constexpr unsigned kMaxLanes = 64;
 
 // One vector register.
-using Row = std::array<uint32_t, kMaxLanes>;
+struct alignas(32) Row : std::array<uint32_t, kMaxLanes> {};
 
 constexpr uint64_t join(uint32_t low, uint32_t high) { return uint64_t{high} << 32 | low; }
 constexpr bool has_lane(uint64_t mask, unsigned lane) { return (mask >> lane & 1) != 0; }

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "sim/float_math.h"
+#include "sim/host_vectors.h"
 #include "sim/lane_operation.h"
 #include "support/small_floats.h"
 
@@ -92,9 +93,11 @@ void store_lane(const LaneArguments& arguments, size_t lane, Value value) {
 }
 
 template <class Function, class Result, class... Sources, size_t... kIndices>
-[[gnu::always_inline]] inline void run_lanes(const LaneArguments& shared,
-                                             std::index_sequence<kIndices...> /*indices*/) {
-  const LaneArguments arguments = shared;  // No store can change a copy.
+void run_lanes(const LaneArguments& shared, std::index_sequence<kIndices...> /*indices*/) {
+  // No store can change a copy. One made field by field does not stall on the caller's stores.
+  const LaneArguments arguments{
+      {shared.sources[kIndices]...}, shared.result, shared.flags, shared.batches, shared.setting,
+      shared.signalling_nans_win};
   arguments.batches.each_lane([&](size_t lane) {
     store_lane<Result>(
         arguments, lane,
@@ -104,7 +107,9 @@ template <class Function, class Result, class... Sources, size_t... kIndices>
 
 template <class Function, class Result, class... Sources>
 void run_function(const LaneArguments& arguments) {
-  run_lanes<Function, Result, Sources...>(arguments, std::index_sequence_for<Sources...>());
+  vectorized([&] {
+    run_lanes<Function, Result, Sources...>(arguments, std::index_sequence_for<Sources...>());
+  });
 }
 
 template <class Result, class... Sources, class Function>

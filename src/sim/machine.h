@@ -1,8 +1,9 @@
-// What all the waves of one launch share.
+// What the waves of one group share, besides their LDS and barrier.
 #pragma once
 
 #include <cstdint>
 
+#include "sim/race_check.h"
 #include "sim/simulator.h"
 #include "sim/step_cache.h"
 
@@ -13,8 +14,9 @@ struct Machine {
   const Dispatch& dispatch;
   const GlobalMemory& memory;
   StepCache& code;
-  Counts counts;
-  uint64_t memory_changes = 0;  // Grows whenever a store changes a byte.
+  RaceCheck* races = nullptr;  // Null if they are not looked for.
+  uint64_t clock = 0;          // The instructions that the group has run.
+  bool has_changed_memory = false;
 };
 
 }  // namespace wk::sim

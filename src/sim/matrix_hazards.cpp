@@ -31,17 +31,19 @@ enum class Use : uint8_t { factor, sums, read, write };
 
 class MatrixCore final : public Hazard {
  public:
-  explicit MatrixCore(const Target& target)
-      : chip_(chip_of(target)), is_cdna3_(chip_ == Chip::gfx942 || chip_ == Chip::gfx950) {}
+  MatrixCore(const Target& target, const History& history)
+      : chip_(chip_of(target)),
+        is_cdna3_(chip_ == Chip::gfx942 || chip_ == Chip::gfx950),
+        history_(history) {}
 
+  bool is_woken_by(const Step& step) const override {
+    return is_matrix(step) || step.has(Trait::dot_product) || step.op() == Op::v_accvgpr_read_b32 ||
+           step.op() == Op::v_accvgpr_write_b32;
+  }
   void observe(const Step& step) override {
-    const bool starts_hazard = is_matrix(step) || step.has(Trait::dot_product) ||
-                               step.op() == Op::v_accvgpr_read_b32 ||
-                               step.op() == Op::v_accvgpr_write_b32;
-    if ((starts_hazard || now_ < quiet_from_) && (is_valu(step) || is_memory(step))) check(step);
-    for (unsigned slots = wait_states(step); slots > 0; --slots)
-      history_[now_++ % history_.size()] = &step;
-    if (starts_hazard) quiet_from_ = now_ + kLongest;
+    if (is_woken_by(step)) quiet_from_ = history_.now() + 1 + kLongest;
+    is_asleep = history_.now() >= quiet_from_;
+    if (!is_asleep && (is_valu(step) || is_memory(step))) check(step);
   }
 
  private:
@@ -52,7 +54,7 @@ class MatrixCore final : public Hazard {
     for (size_t i = 0; i < sources.size(); ++i)
       check(step, sources[i], !is_matrix(step) ? Use::read : i == 2 ? Use::sums : Use::factor);
     if (!is_matrix(step)) return check(step, step.instruction.dst[0], Use::write);
-    for (unsigned between = 0; between < 4 && between < now_; ++between) {
+    for (unsigned between = 0; between < 4 && between < history_.now(); ++between) {
       if (is_valu(earlier(between)) && earlier(between).writes_exec())
         too_soon(between, 4, "an MFMA follows a VALU write of EXEC");
     }
@@ -62,7 +64,7 @@ class MatrixCore final : public Hazard {
   void check(const Step& step, const Operand& operand, Use use) const {
     if (!is_vector(operand)) return;
     const RegisterSet registers = RegisterSet::of(operand);
-    for (unsigned between = 0; between < kLongest && between < now_; ++between) {
+    for (unsigned between = 0; between < kLongest && between < history_.now(); ++between) {
       const Step& first = earlier(between);
       if (use == Use::write && is_matrix(first) &&
           registers.overlaps(RegisterSet::of(first.instruction.src[2])) &&
@@ -81,9 +83,7 @@ class MatrixCore final : public Hazard {
     }
   }
 
-  const Step& earlier(unsigned between) const {
-    return *history_[(now_ - 1 - between) % history_.size()];
-  }
+  const Step& earlier(unsigned between) const { return history_.earlier(between); }
   [[noreturn]] void too_soon(unsigned between, unsigned needed, std::string_view sequence) const {
     conflict(earlier(between), "hazard: {}, after {} of the {} wait states needed", sequence,
              between, needed);
@@ -148,13 +148,13 @@ class MatrixCore final : public Hazard {
 
   Chip chip_;
   bool is_cdna3_;
-  std::array<const Step*, std::bit_ceil(kLongest)> history_{};  // One for each wait state.
-  uint64_t now_ = 0;
+  const History& history_;
   uint64_t quiet_from_ = 0;
 };
 
 class WmmaAfterWmma final : public Hazard {
  public:
+  bool is_woken_by(const Step& step) const override { return is_matrix(step); }
   void observe(const Step& step) override {
     if (!is_valu(step)) return;
     const auto& [a, b, c, unused] = step.instruction.src;
@@ -164,6 +164,7 @@ class WmmaAfterWmma final : public Hazard {
       conflict(*wmma_, "hazard: a WMMA multiplies the result of the one before it");
     }
     wmma_ = is_matrix(step) ? &step : nullptr;
+    is_asleep = wmma_ == nullptr;
   }
 
  private:
@@ -173,9 +174,9 @@ class WmmaAfterWmma final : public Hazard {
 }  // namespace
 
 void add_matrix_hazards(const Target& target, Hazards& hazards) {
-  if (target.has(Feature::agprs)) hazards.push_back(std::make_unique<MatrixCore>(target));
-  if (target.generation() >= Generation::gfx11)
-    hazards.push_back(std::make_unique<WmmaAfterWmma>());
+  if (target.has(Feature::agprs))
+    hazards.add(std::make_unique<MatrixCore>(target, hazards.history()));
+  if (target.generation() >= Generation::gfx11) hazards.add(std::make_unique<WmmaAfterWmma>());
 }
 
 }  // namespace wk::sim

@@ -99,7 +99,7 @@ void locate_in_lds(Wave& wave, const Step& step, uint32_t offset, Access& access
                  bases[lane] + offset, wave.target.name());
     }
   }
-  for (const unsigned lane : LanesOf(wave.exec())) access.in_lds(lane, bases[lane] + offset);
+  access.all_in_lds([&bases, offset](size_t lane) -> uint32_t { return bases[lane] + offset; });
 }
 
 void access_lds(Wave& wave, const Step& step) {
@@ -159,7 +159,7 @@ void access_lds_by_lane(Wave& wave, const Step& step) {
 void count_lanes_in_lds(Wave& wave, const Step& step) {
   Access access(wave, step, wave.exec() != 0 ? 1 : 0, step.memory.bytes);
   if (wave.exec() != 0) access.in_lds(0, (wave.sgprs[isa::kM0] & 0xffff) + step.instruction.offset);
-  Row count{static_cast<uint32_t>(std::popcount(wave.exec()))};
+  Row count{{static_cast<uint32_t>(std::popcount(wave.exec()))}};
   access.perform(&count, nullptr, &count);
   for (const unsigned lane : LanesOf(wave.exec()))
     (*wave.rows(step.instruction.dst[0]))[lane] = count[0];
@@ -184,6 +184,15 @@ void access_flat(Wave& wave, const Step& step) {
   const Row* address = address_rows(wave, step);
   const int64_t offset = step.instruction.offset;
   Access access(wave, step, wave.exec(), step.memory.bytes);
+  const auto is_aperture = [](uint32_t high) {
+    return high == kSharedAperture || high == kPrivateAperture;
+  };
+  if (std::none_of(address[1].begin(), address[1].begin() + wave.size, is_aperture)) {
+    access.all_in_global([address, offset](size_t lane) {
+      return join(address[0][lane], address[1][lane]) + offset;
+    });
+    return finish(wave, step, access);
+  }
   for (const unsigned lane : LanesOf(wave.exec())) {
     const uint32_t low = address[0][lane];
     const uint32_t high = address[1][lane];
@@ -205,9 +214,9 @@ void access_global(Wave& wave, const Step& step) {
   const uint64_t base = wave.read(step, 2) + step.instruction.offset;
   const uint32_t lane_stride = step.setting;
   Access access(wave, step, wave.exec(), step.memory.bytes);
-  for (const unsigned lane : LanesOf(wave.exec())) {
-    access.in_global(lane, base + join(address[0][lane] + lane * lane_stride, high[lane]));
-  }
+  access.all_in_global([&high, address, base, lane_stride](size_t lane) {
+    return base + join(address[0][lane] + static_cast<uint32_t>(lane) * lane_stride, high[lane]);
+  });
   finish(wave, step, access);
 }
 

@@ -134,6 +134,9 @@ class ExecWriteAfterScalarRead final : public Hazard {
 
 class BranchBetweenLdsAndMemory final : public Hazard {
  public:
+  bool is_woken_by(const Step& step) const override {
+    return is_vector_access(step) || step.has(Trait::branches) || step.op() == Op::s_waitcnt_vscnt;
+  }
   void observe(const Step& step) override {
     if (step.unit == Unit::control && step.has(Trait::branches)) has_branched_ = true;
     if (step.op() == Op::s_waitcnt_vscnt && step.instruction.offset == 0) last_ = nullptr;
@@ -153,12 +156,16 @@ class BranchBetweenLdsAndMemory final : public Hazard {
 
 class PermlaneAfterCmpx final : public Hazard {
  public:
+  bool is_woken_by(const Step& step) const override {
+    return is_valu(step) && step.has(Trait::writes_exec);
+  }
   void observe(const Step& step) override {
     if (!is_valu(step) || step.op() == Op::v_nop) return;
     if (compare_ != nullptr && step.has(Trait::permutes_lanes)) {
       conflict(*compare_, "hazard: v_permlane follows v_cmpx with no VALU instruction between");
     }
     compare_ = step.has(Trait::writes_exec) ? &step : nullptr;
+    is_asleep = compare_ == nullptr;
   }
 
  private:
@@ -167,8 +174,11 @@ class PermlaneAfterCmpx final : public Hazard {
 
 class DenormModeAfterFloatAtomic final : public Hazard {
  public:
+  bool is_woken_by(const Step& step) const override {
+    return step.unit == Unit::vector_memory && step.memory.is_float_atomic();
+  }
   void observe(const Step& step) override {
-    if (step.unit == Unit::vector_memory && step.memory.is_float_atomic()) {
+    if (is_woken_by(step)) {
       atomic_ = &step;
       missing_states_ = 3;
     } else if (missing_states_ > 0) {
@@ -178,6 +188,7 @@ class DenormModeAfterFloatAtomic final : public Hazard {
       const bool settles = is_valu(step) || step.name.starts_with("s_wait");
       missing_states_ -= settles ? missing_states_ : std::min(missing_states_, wait_states(step));
     }
+    is_asleep = missing_states_ == 0;
   }
 
  private:
@@ -187,6 +198,7 @@ class DenormModeAfterFloatAtomic final : public Hazard {
 
 class TranscendentalUse final : public Hazard {
  public:
+  bool is_woken_by(const Step& step) const override { return step.has(Trait::transcendental); }
   void observe(const Step& step) override {
     if (!is_valu(step)) {
       if (drains_valu(step)) running_ = {};
@@ -200,6 +212,8 @@ class TranscendentalUse final : public Hazard {
       }
     }
     if (step.has(Trait::transcendental)) running_ = {running_[1], {&step, now_}};
+    is_asleep = running_[1].producer == nullptr || now_ - running_[1].issued > kMostValusBetween;
+    if (is_asleep) running_ = {};
   }
 
  private:
@@ -352,7 +366,7 @@ void add_rdna_hazards(const Target& target, Hazards& hazards) {
   using enum Chip;
   const Chip chip = chip_of(target);
   const auto add = [&]<class Kind>(Chips chips, Kind hazard) {
-    if (chips.has(chip)) hazards.push_back(std::make_unique<Kind>(std::move(hazard)));
+    if (chips.has(chip)) hazards.add(std::make_unique<Kind>(std::move(hazard)));
   };
   add(gfx10_1, ScalarWriteAfterVectorAccess());
   add(gfx10_1, VectorWriteAfterScalarLoad());

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <memory>
 
 #include "amdgpu/object/reader.h"
@@ -12,6 +13,12 @@
 namespace wk::sim {
 
 using Extent = std::array<uint32_t, 3>;
+
+struct Counts {
+  uint64_t groups = 0;
+  uint64_t waves = 0;
+  uint64_t wave_instructions = 0;
+};
 
 // The addresses are those of regions in global memory.
 struct Dispatch {
@@ -23,12 +30,9 @@ struct Dispatch {
   uint64_t kernarg_address = 0;
   uint64_t packet_address = 0;
   uint64_t queue_address = 0;
-};
-
-struct Counts {
-  uint64_t groups = 0;
-  uint64_t waves = 0;
-  uint64_t wave_instructions = 0;
+  bool allows_races = false;
+  // Called often, on the calling thread, with what is done so far.
+  std::function<void(const Counts&)> on_progress;
 };
 
 // A fault or a deadlock, with the instruction that it happened at.
@@ -51,9 +55,13 @@ class Simulator {
   Counts run(const Dispatch& dispatch, const GlobalMemory& memory);
 
  private:
+  class Launch;
+
+  StepCache& code_for(size_t thread);
+
   const amdgpu::CodeObject& object_;
   const amdgpu::LoadedKernel& kernel_;
-  std::unique_ptr<StepCache> code_;
+  std::vector<std::unique_ptr<StepCache>> code_;  // One for each thread.
 };
 
 }  // namespace wk::sim

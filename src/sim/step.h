@@ -5,6 +5,7 @@
 #include <bit>
 #include <bitset>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <string_view>
 
@@ -38,13 +39,16 @@ struct RegisterSet {
 
   // Every instruction asks this, and std::bitset would branch on each word.
   bool overlaps(const RegisterSet& other) const {
-    using Words = std::array<uint64_t, sizeof(RegisterSet) / sizeof(uint64_t)>;
-    const auto left = std::bit_cast<Words>(*this);
-    const auto right = std::bit_cast<Words>(other);
-    uint64_t common = 0;
-#pragma GCC unroll 10
-    for (size_t i = 0; i < left.size(); ++i) common |= left[i] & right[i];
-    return common != 0;
+    using Pair = uint64_t __attribute__((vector_size(16)));
+    const auto pair_at = [](const RegisterSet& set, size_t offset) {
+      Pair pair;
+      std::memcpy(&pair, reinterpret_cast<const char*>(&set) + offset, sizeof pair);
+      return pair;
+    };
+    Pair common{};
+    for (size_t offset = 0; offset < sizeof(RegisterSet); offset += sizeof(Pair))
+      common |= pair_at(*this, offset) & pair_at(other, offset);
+    return (common[0] | common[1]) != 0;
   }
   RegisterSet& operator|=(const RegisterSet& other) {
     scalar |= other.scalar;
@@ -58,6 +62,9 @@ enum class Unit : uint8_t { salu, control, scalar_memory, valu, lds, vector_memo
 using Executor = void (*)(Wave&, const Step&);
 
 struct Step {
+  static constexpr uint64_t kMixer = 0x9e3779b97f4a7c15;
+  static constexpr uint32_t kNotKnown = ~uint32_t{0};
+
   // Fills in all but the unit's own fields and `execute`.
   Step(const isa::Instruction& instruction, const Target& target);
 
@@ -70,7 +77,10 @@ struct Step {
 
   Executor execute = nullptr;
   uint64_t address = 0;  // Within the code object.
+  uint32_t address_hash = 0;
   unsigned bytes = 0;
+  mutable uint32_t woken_hazards = kNotKnown;  // A bit for each; see Hazard::is_woken_by().
+  bool communicates = false;  // Whether other groups may be meant to see it, or it them.
   Unit unit;
   isa::Format format;
   isa::Traits traits;
@@ -78,6 +88,7 @@ struct Step {
   isa::Instruction instruction;
   std::array<uint64_t, 4> constants{};  // What each constant source reads as.
   std::unique_ptr<Step> dual_y;
+  Executor execute_x = nullptr;  // The first half alone.
 
   // They cover both halves of a VOPD, and leave out EXEC where it only masks lanes.
   RegisterSet reads;

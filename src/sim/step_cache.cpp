@@ -44,6 +44,7 @@ const Step& StepCache::prepare(uint64_t address) {
 
   auto step = std::make_unique<Step>(decoded.instruction, target_);
   step->address = address;
+  step->address_hash = address * Step::kMixer >> 32;
   step->bytes = decoded.dwords * sizeof(uint32_t);
   if (decoded.instruction.encoding == isa::Encoding::dual_x) {
     step->dual_y = std::make_unique<Step>(decoded.dual_y, target_);
@@ -51,6 +52,10 @@ const Step& StepCache::prepare(uint64_t address) {
     step->find_registers(target_);
   }
   bind(*step, target_);
+  const bool is_global = step->unit != Unit::lds && step->format != isa::Format::scratch &&
+                         step->memory.kind != MemoryOperation::Kind::none;
+  step->communicates = is_global && (step->memory.kind == MemoryOperation::Kind::atomic ||
+                                     step->instruction.cache != 0);
   rules_.check(*step);
   return *(steps_[index_of(address)] = std::move(step));
 }

@@ -64,6 +64,31 @@ class Rounding {
   ~Rounding() { std::fesetround(FE_TONEAREST); }
 };
 
+bool signalling_nans_win(const Wave& wave) {
+  return (wave.mode.bits & Mode::kIeee) != 0 && wave.target.generation() < Generation::gfx12;
+}
+
+// A source before its modifiers. One that is no vector register is spread out in `copy`.
+const Row* rows_of_source(Wave& wave, const Step& step, size_t index, Batches batches, Row* copy) {
+  const Operand& operand = step.instruction.src[index];
+  if (is_vector(operand)) return wave.rows(operand);
+  const Number type = step.lane_operation.sources[index];
+  const uint64_t value = wave.read(step, index);
+  if (type == Number::flag) {
+    batches.each_lane(value, [&](size_t lane, bool is_set) { copy[0][lane] = is_set ? 1 : 0; });
+    return copy;
+  }
+  batches.each_lane([&](size_t lane) { copy[0][lane] = value; });
+  if (dwords_of(type) == 2 || step.lane_operation.is_packed)
+    batches.each_lane([&](size_t lane) { copy[1][lane] = value >> 32; });
+  return copy;
+}
+
+void write_flags(Wave& wave, const Step& step, uint64_t mask) {
+  wave.write(step.instruction.dst[0], mask);
+  if (step.has(Trait::writes_exec)) wave.set_exec(mask);
+}
+
 // The result of one instruction, before it is written. Both halves of a VOPD read their sources
 // first.
 class Evaluation {
@@ -83,12 +108,7 @@ class Evaluation {
 
   void write() const {
     const Operand& result = instruction_.dst[0];
-    if (operation_.result == Number::flag) {
-      const uint64_t mask = flags();
-      wave_.write(result, mask);
-      if (step_.has(Trait::writes_exec)) wave_.set_exec(mask);
-      return;
-    }
+    if (operation_.result == Number::flag) return write_flags(wave_, step_, flags());
     write_rows(wave_.rows(result));
     if (instruction_.dst[1]) wave_.write(instruction_.dst[1], flags());
   }
@@ -108,8 +128,7 @@ class Evaluation {
                             .flags = &flags_,
                             .batches = batches_,
                             .setting = step_.setting,
-                            .signalling_nans_win = (wave_.mode.bits & Mode::kIeee) != 0 &&
-                                                   wave_.target.generation() < Generation::gfx12};
+                            .signalling_nans_win = signalling_nans_win(wave_)};
     for (size_t i = 0; i < arguments.sources.size() && operation_.sources[i] != Number::none; ++i) {
       arguments.sources[i] = fetch(i, is_high_part);
     }
@@ -148,22 +167,10 @@ class Evaluation {
   const Row* fetch(size_t index, bool is_high_part) {
     const Operand& operand = instruction_.src[index];
     const Number type = operation_.sources[index];
-    Row* copy = sources_[index].data();
-    if (type == Number::flag) {
-      batches_.each_lane(wave_.read(step_, index),
-                         [&](size_t lane, bool is_set) { copy[0][lane] = is_set ? 1 : 0; });
-      return copy;
-    }
-
-    const Row* rows = copy;
-    if (!is_vector(operand)) {
-      const uint64_t value = wave_.read(step_, index);
-      batches_.each_lane([&](size_t lane) { copy[0][lane] = value; });
-      if (dwords_of(type) == 2 || operation_.is_packed)
-        batches_.each_lane([&](size_t lane) { copy[1][lane] = value >> 32; });
-    } else {
-      rows = index == 0 && step_.is_dpp() ? moved_.data() : wave_.rows(operand);
-    }
+    const Row* rows = index == 0 && step_.is_dpp() && is_vector(operand)
+                          ? moved_.data()
+                          : rows_of_source(wave_, step_, index, batches_, sources_[index].data());
+    if (type == Number::flag) return rows;
     const bool flushes =
         is_float(type) &&
         (operation_.denormals == Denormals::flushed ||
@@ -229,7 +236,7 @@ class Evaluation {
   }
 
   template <class T>
-  void apply_output_modifiers(const LaneArguments& arguments) const {
+  [[gnu::noinline]] void apply_output_modifiers(const LaneArguments& arguments) const {
     constexpr std::array kFactors{1.0, 2.0, 4.0, 0.5};
     const isa::Flags flags = instruction_.flags;
     const double factor =
@@ -296,7 +303,9 @@ class Evaluation {
   Rows moved_;
 };
 
-void run_plain(Wave& wave, const Step& step) { Evaluation(wave, step, wave.exec()).write(); }
+void run_plain(Wave& wave, const Step& step) {
+  vectorized([&] { Evaluation(wave, step, wave.exec()).write(); });
+}
 
 void run_vector(Wave& wave, const Step& step) {
   if (!wave.indexes_vgprs) return run_plain(wave, step);
@@ -305,16 +314,101 @@ void run_vector(Wave& wave, const Step& step) {
   run_plain(wave, wave.indexed(step, index(3), {index(0), index(1), index(2)}));
 }
 
+// Whether the step takes whole registers as they are, and gives whole ones.
+bool is_simple(const Step& step) {
+  const LaneOperation& operation = step.lane_operation;
+  const auto is_whole = [&](const Operand& operand) {
+    const auto row_choices = operation.is_packed
+                                 ? isa::Modifiers{Modifier::op_sel, Modifier::op_sel_hi}
+                                 : isa::Modifiers{};
+    return (operand.modifiers - row_choices).empty() && operand.select == SdwaSelect::dword;
+  };
+  return !step.is_dpp() && (!operation.is_packed || operation.result == Number::f32) &&
+         operation.denormals != Denormals::flushed && !is_16_bit(operation.result) &&
+         is_whole(step.instruction.dst[0]) && std::ranges::all_of(step.instruction.src, is_whole) &&
+         !step.instruction.flags.has_any({Flag::clamp, Flag::omod_mul2, Flag::omod_mul4});
+}
+
+// Most instructions are simple, and most waves round to nearest and keep denormals.
+template <size_t kSources, bool kHasFloats>
+void run_simple(Wave& wave, const Step& step) {
+  constexpr uint32_t kRoundingAndDenormals = 0xff;
+  constexpr uint32_t kIeeeArithmetic = 0xf << Mode::kDenormalShift;
+  if (wave.indexes_vgprs ||
+      (kHasFloats && (wave.mode.bits & kRoundingAndDenormals) != kIeeeArithmetic)) {
+    return run_vector(wave, step);
+  }
+  vectorized([&] {
+    const LaneOperation& operation = step.lane_operation;
+    const uint64_t lanes = wave.exec();
+    const Batches batches(lanes);
+    std::array<Rows, kSources> copies;
+    Rows result;
+    Row flags;
+    LaneArguments arguments{{},      result.data(), &flags,
+                            batches, step.setting,  kHasFloats && signalling_nans_win(wave)};
+    for (size_t i = 0; i < kSources; ++i)
+      arguments.sources[i] = rows_of_source(wave, step, i, batches, copies[i].data());
+    const auto& [first, second] = step.instruction.dst;
+    const bool gives_flags = operation.result == Number::flag;
+    const bool is_in_place = !gives_flags && lanes == wave.all_lanes;
+    if (is_in_place) arguments.result = wave.rows(first);
+    if (kHasFloats && operation.is_packed) {
+      // The low result goes last, through a copy, since the high one may read its register.
+      const auto pairs = arguments.sources;
+      Row* results = std::exchange(arguments.result, result.data());
+      for (const Modifier choice : {Modifier::op_sel, Modifier::op_sel_hi}) {
+        for (size_t i = 0; i < kSources; ++i)
+          arguments.sources[i] = pairs[i] + (step.instruction.src[i].modifiers.has(choice) ? 1 : 0);
+        operation.run(arguments);
+        arguments.result = results + 1;
+      }
+      if (is_in_place) batches.each_lane([&](size_t lane) { results[0][lane] = result[0][lane]; });
+    } else {
+      operation.run(arguments);
+    }
+
+    if (gives_flags) return write_flags(wave, step, batches.mask_of(flags) & lanes);
+    for (size_t dword = 0; dword < first.dwords && !is_in_place; ++dword) {
+      Row& row = wave.rows(first)[dword];
+      batches.each_lane(lanes, [&](size_t lane, bool is_active) {
+        row[lane] ^= (row[lane] ^ result[dword][lane]) & (is_active ? UINT32_MAX : 0);
+      });
+    }
+    if (second) wave.write(second, batches.mask_of(flags) & lanes);
+  });
+}
+
+Executor simple_executor(const LaneOperation& operation) {
+  constexpr std::array<std::array<Executor, 2>, 3> kExecutors{
+      {{run_simple<1, false>, run_simple<1, true>},
+       {run_simple<2, false>, run_simple<2, true>},
+       {run_simple<3, false>, run_simple<3, true>}}};
+  const size_t count =
+      std::ranges::find(operation.sources, Number::none) - operation.sources.begin();
+  const bool has_floats =
+      is_float(operation.result) || std::ranges::any_of(operation.sources, is_float);
+  return count - 1 < kExecutors.size() ? kExecutors[count - 1][has_floats ? 1 : 0] : run_vector;
+}
+
 void run_relative(Wave& wave, const Step& step) {
   const auto [result_index, source_index] = relative_indices(step, wave.sgprs[isa::kM0]);
   run_plain(wave, wave.indexed(step, result_index, {source_index}));
 }
 
 void run_dual(Wave& wave, const Step& step) {
-  const Evaluation x(wave, step, wave.exec());
-  const Evaluation y(wave, *step.dual_y, wave.exec());
-  x.write();
-  y.write();
+  vectorized([&] {
+    const Evaluation x(wave, step, wave.exec());
+    const Evaluation y(wave, *step.dual_y, wave.exec());
+    x.write();
+    y.write();
+  });
+}
+
+// Where the second half reads nothing that the first writes.
+void run_dual_in_turn(Wave& wave, const Step& step) {
+  step.execute_x(wave, step);
+  step.dual_y->execute(wave, *step.dual_y);
 }
 
 void run_with_junk_high_word(Wave& wave, const Step& step) {
@@ -368,9 +462,13 @@ Executor bind_vector(Step& step, const Target& target) {
   }
 
   if (step.unit == Unit::salu || step.has(Trait::scalar_result)) return run_scalar;
-  if (step.dual_y) return run_dual;
   if (has_mad64_overlap(step, target)) return run_with_junk_high_word;
-  return step.has(Trait::reads_m0) ? run_relative : run_vector;
+  if (step.has(Trait::reads_m0)) return run_relative;
+  const Executor executor = is_simple(step) ? simple_executor(operation) : run_vector;
+  if (!step.dual_y) return executor;
+  step.execute_x = executor;
+  return step.dual_y->reads.overlaps(RegisterSet::of(instruction.dst[0])) ? run_dual
+                                                                          : run_dual_in_turn;
 }
 
 }  // namespace wk::sim

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "sim/fault.h"
+#include "sim/host_vectors.h"
 
 namespace wk::sim {
 namespace {
@@ -143,11 +144,19 @@ bool WaitCounters::retire(Counter counter, unsigned limit) {
 }
 
 void WaitCounters::find_held_registers() {
-  held_ = {};
-  holds_registers_ = false;
-  for (const Counter counter : kCounters) {
-    for (const Operation& operation : queue(counter)) hold_registers(*operation.step, counter);
-  }
+  vectorized([&] {
+    RegisterSet held;
+    holds_registers_ = false;
+    for (const Counter counter : kCounters) {
+      if (counter == Counter::stores) continue;
+      for (const Operation& operation : queue(counter)) {
+        if (counter == Counter::exports) held |= held_by(*operation.step, counter);
+        held |= operation.step->writes;
+        holds_registers_ = true;
+      }
+    }
+    held_ = held;
+  });
 }
 
 void WaitCounters::check_closely(const Step& step) {

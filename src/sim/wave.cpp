@@ -27,14 +27,12 @@ Wave::Wave(Machine& machine, const Region& lds, Barrier& barrier, unsigned index
       all_lanes(low_bits(size)),
       first_agpr(machine.kernel.kernel.descriptor.vgprs),
       scratch(machine.dispatch.private_bytes, size),
-      counters(target.generation()) {
+      counters(target.generation()),
+      hazards(target, counters) {
   Row junk;
   junk.fill(kJunk);
   vgprs.assign(first_agpr + machine.kernel.kernel.descriptor.agprs, junk);
   sgprs.fill(kJunk);
-  add_gcn_hazards(target, counters, hazards);
-  add_matrix_hazards(target, hazards);
-  add_rdna_hazards(target, hazards);
 }
 
 uint64_t Wave::read_special(const isa::Operand& operand) const {

@@ -80,6 +80,7 @@ struct Wave {
   bool scc = true;
   bool indexes_vgprs = false;
   bool has_signalled = false;
+  uint32_t phase = 0;  // The barriers that it has passed.
   Mode mode;
   std::array<uint32_t, 256> sgprs;
   std::vector<Row> vgprs;

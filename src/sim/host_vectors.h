@@ -1,0 +1,35 @@
+// Loops over lanes in the widest vector instructions that the host has.
+#pragma once
+
+namespace wk::sim {
+
+#ifdef __x86_64__
+// All that `body` calls is compiled into it.
+template <class Body>
+[[gnu::target("avx2,fma,bmi,bmi2,popcnt"), gnu::flatten]] void run_with_avx2(Body body) {
+  body();
+}
+
+template <class Body>
+[[gnu::noinline]] void run_with_sse2(Body body) {
+  body();
+}
+
+inline const bool kHostHasAvx2 = [] {
+  __builtin_cpu_init();
+  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+         __builtin_cpu_supports("bmi2");
+}();
+
+template <class Body>
+void vectorized(Body body) {
+  kHostHasAvx2 ? run_with_avx2(body) : run_with_sse2(body);
+}
+#else
+template <class Body>
+void vectorized(Body body) {
+  body();
+}
+#endif
+
+}  // namespace wk::sim
