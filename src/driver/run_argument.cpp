@@ -214,7 +214,7 @@ void RunArgument::parse_output(std::string_view description) {
 void RunArgument::read_input(std::string_view path) {
   if (path.empty()) refuse("expected a file name");
   argument_.kind = ArgumentKind::buffer;
-  contents_ = read_file(std::string(path));
+  contents_ = read_file(std::string(path), kMaxBytes);
   if (path.ends_with(kNpy)) header_size_ = npy_header_size(contents_, path);
 }
 

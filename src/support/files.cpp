@@ -107,8 +107,12 @@ bool write_in_place(const Output& output) {
 
 }  // namespace
 
-std::string read_file(const std::string& path) {
-  return Descriptor::for_reading(path).read_all(std::string().max_size() - 1);
+std::string read_file(const std::string& path, size_t limit) {
+  const Descriptor file = Descriptor::for_reading(path);
+  if (file.regular_file_size().value_or(0) <= limit) {
+    if (std::string bytes = file.read_all(limit); bytes.size() <= limit) return bytes;
+  }
+  fail({}, "'{}' is larger than the limit of {} bytes", path, limit);
 }
 
 void write_files(std::span<const Output> outputs) {

@@ -1,13 +1,15 @@
 // Whole files in and out. The path "-" is standard input or output.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <string>
 #include <string_view>
 
 namespace wk {
 
-std::string read_file(const std::string& path);
+// Fails on a file of more than `limit` bytes, if it can without reading it.
+std::string read_file(const std::string& path, size_t limit = SIZE_MAX / 4);
 
 struct Output {
   std::string path;

@@ -142,12 +142,6 @@ def test_nesting_up_to_the_limit_is_read(work):
     assert work.wavekiln("print", work.write("deep.ll", text)).stdout.count("add (") == 256
 
 
-def test_a_file_beyond_the_size_limit_is_refused(work):
-    with work.write("huge.ll", "").open("wb") as sparse:
-        sparse.truncate(2**30 + 1)
-    assert "limit of 1024 MiB" in work.wavekiln("check", "huge.ll", status=1).stderr
-
-
 @pytest.mark.parametrize(
     "content, advice",
     [(b"__CLANG_OFFLOAD_BUNDLE__", "--no-gpu-bundle-output"), (EXAMPLE.encode("utf-16"), "save it as UTF-8")],

@@ -2,11 +2,13 @@
 
 import os
 import resource
+import signal
 import stat
+import subprocess
 
 import pytest
 
-from harness import LLVM, PROJECT
+from harness import LLVM, PROJECT, WAVEKILN
 
 EXAMPLE = PROJECT / "examples/matmul.ll"
 TEXT = EXAMPLE.read_text()
@@ -59,6 +61,59 @@ def test_a_failed_write_keeps_the_old_output_and_leaves_nothing(work):
     result = work.wavekiln("print", EXAMPLE, "-o", output, status=1, preexec_fn=limit_file_size)
     assert "cannot write" in result.stderr
     assert output.read_text() == "old" and os.listdir(work.folder) == ["out.ll"]
+
+
+def test_a_run_writes_all_its_outputs_or_none(work):
+    kept = work.write("x.bin", b"old!")
+    module = work.write("a.ll", "define amdgpu_kernel void @k(ptr %x, ptr %y) {\n"
+                                "  store i32 0, ptr %x\n  ret void\n}")  # fmt: skip
+
+    def limit_file_size():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+    launch = ["run", module, "--kernel", "k", "--grid", 1, "inout:x.bin", "out:y.bin:200"]
+    work.wavekiln(*launch, status=1, preexec_fn=limit_file_size)
+    assert kept.read_bytes() == b"old!" and sorted(os.listdir(work.folder)) == ["a.ll", "x.bin"]
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_while_writing_leaves_a_whole_file(work, number):
+    size = 1 << 26
+    module = work.write("a.ll", "define amdgpu_kernel void @k(ptr %x) { ret void }")
+    command = [WAVEKILN, "run", module, "--kernel", "k", "--grid", "1", f"out:x.bin:{size}"]
+    with subprocess.Popen(command, cwd=work.folder) as process:
+        while len(os.listdir(work.folder)) == 1 and process.poll() is None:
+            pass
+        process.send_signal(number)
+    assert sorted(os.listdir(work.folder)) == ["a.ll", "x.bin"]
+    assert (work.folder / "x.bin").stat().st_size == size
+
+
+NAMES = ["noyau é", "0", "it's $(x);#", 'k "1"', "a\\b\n"]
+
+
+# llvm-mc cannot name a kernel that has a double quote, a backslash or a control character.
+@pytest.mark.parametrize(
+    "name, device",
+    [(name, device) for name in NAMES for device in ("sim", "interp", "vulkan")]
+    + [(name, "assembler") for name in NAMES[:3]],
+)
+def test_any_name_serves_for_a_kernel_and_its_files(work, name, device):
+    escaped = "".join(f"\\{byte:02X}" for byte in name.encode())
+    text = f"""define amdgpu_kernel void @"{escaped}"(ptr addrspace(1) %"{escaped}") {{
+      store i8 7, ptr addrspace(1) %"{escaped}"
+      ret void
+    }}"""
+    module = work.assemble(text, f"{name}.bc")
+    if device == "assembler":
+        work.wavekiln("llc", "-mcpu=gfx942", module)
+        flags = ["-triple=amdgcn-amd-amdhsa", "-mcpu=gfx942", "-filetype=obj"]
+        work.call(LLVM / "llvm-mc", *flags, f"{name}.s", "-o", "a.o")
+        work.call(LLVM / "ld.lld", "-shared", "a.o", "-o", module := "a.hsaco")
+        device = "sim"
+    launch = ["--kernel", name, "--grid", 1, "--device", device, f"out:{name}:1"]
+    work.wavekiln("run", module, *launch)
+    assert (work.folder / name).read_bytes() == b"\7"
 
 
 def test_replacing_a_file_keeps_its_mode_and_links_to_it(work, printed):

@@ -1,6 +1,6 @@
 #include "llvm/bitcode/reader.h"
 
-#include <tsl/robin_map.h>
+#include <tsl/robin_set.h>
 
 #include <algorithm>
 #include <optional>
@@ -11,6 +11,17 @@ namespace wk::llvm::bitcode {
 namespace {
 
 using Entry = BlockReader::Entry;
+
+std::string_view name_of(std::string_view name) { return name; }
+std::string_view name_of(const Symbol* symbol) { return symbol->name; }
+
+struct HashName {
+  size_t operator()(auto key) const { return std::hash<std::string_view>()(name_of(key)); }
+};
+struct SameName {
+  using is_transparent = void;
+  bool operator()(auto a, auto b) const { return name_of(a) == name_of(b); }
+};
 
 class ModuleReader final : public ir::Library {
  public:
@@ -28,7 +39,7 @@ class ModuleReader final : public ir::Library {
   ir::GlobalId find(std::string_view name) override {
     if (names_.empty()) index_names();
     const auto found = names_.find(name);
-    return found == names_.end() ? ir::GlobalId{} : target_of(*found->second);
+    return found == names_.end() ? ir::GlobalId{} : target_of(**found);
   }
 
   void load(ir::GlobalId id) override {
@@ -105,6 +116,8 @@ class ModuleReader final : public ir::Library {
   }
 
   void read_module(const Block& block) {
+    constexpr uint64_t kBitsPerSymbol = 1024;  // A guess; memory that is not touched is free.
+    tables_.symbols.reserve(block.bits.left() / kBitsPerSymbol);
     BlockReader in(tables_.stream, block);
     for (Entry entry{}; (entry = in.next()) != Entry::end;)
       entry == Entry::block ? read_table(in.block) : read_record(in.record);
@@ -168,7 +181,7 @@ class ModuleReader final : public ir::Library {
   void index_names() {
     names_.reserve(tables_.symbols.all().size());
     for (Symbol& symbol : tables_.symbols.all()) {
-      if (!symbol.name.empty() && !names_.emplace(symbol.name, &symbol).second)
+      if (!symbol.name.empty() && !names_.insert(&symbol).second)
         repeated_ = &symbol;
     }
   }
@@ -220,7 +233,7 @@ class ModuleReader final : public ir::Library {
   Tables tables_;
   FunctionReader functions_{tables_};
   std::vector<Block> bodies_;
-  tsl::robin_map<std::string_view, Symbol*> names_;
+  tsl::robin_set<Symbol*, HashName, SameName, std::allocator<Symbol*>, /*StoreHash=*/true> names_;
   const Symbol* repeated_ = nullptr;
   bool has_constants_ = false;
 };

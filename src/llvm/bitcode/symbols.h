@@ -42,6 +42,7 @@ class Symbols {
       : module_(module), types_(types), attributes_(attributes) {}
 
   void set_strings(std::string_view strings) { strings_ = strings; }
+  void reserve(size_t count) { symbols_.reserve(count); }
   void read_comdat(Record& record);
   void read_variable(Record& record);
   void read_function(Record& record);
