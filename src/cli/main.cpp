@@ -12,8 +12,8 @@
 #include "driver/fir_input.h"
 #include "driver/libraries.h"
 #include "driver/pipeline.h"
-#include "llc_flags.h"
 #include "driver/spirv_input.h"
+#include "llc_flags.h"
 #include "llvm/writer.h"
 #include "spirv/text/text.h"
 #include "support/diagnostic.h"
@@ -87,7 +87,7 @@ bool stays_spirv(const CommandLine& line) {
 void process_spirv(const CommandLine& line, const Source& source) {
   if (line.command == Command::compile) {
     const std::string path = output_path(line);
-    if (line.output.empty() && path != "-" && line.input.ends_with(".spv"))
+    if (line.output.empty() && path != "-" && has_extension(line.input, ".spv"))
       misuse("name the output with -o, to keep the input");
     return write_file(path, driver::compile(source, line.compile).output);
   }
@@ -98,7 +98,8 @@ void process_spirv(const CommandLine& line, const Source& source) {
 std::optional<CommandLine> parse_any_command_line(std::span<const char* const> words) {
   if (!words.empty() && std::string_view(words[0]).ends_with("llc"))
     return parse_llc_flags(words.subspan(1));
-  if (words.size() > 1 && std::string_view(words[1]) == "llc") return parse_llc_flags(words.subspan(2));
+  if (words.size() > 1 && std::string_view(words[1]) == "llc")
+    return parse_llc_flags(words.subspan(2));
   return parse_command_line(words.size(), words.data());
 }
 

@@ -2,12 +2,13 @@
 
 #include "driver/pipeline.h"
 #include "llvm/writer.h"
+#include "support/files.h"
 
 namespace wk::driver {
 
 bool is_fir(const Source& source, std::string_view format) {
   if (!format.empty()) return format.starts_with("fir") || format == "mlir";
-  return source.name().ends_with(".fir") || source.name().ends_with(".mlir");
+  return has_extension(source.name(), ".fir") || has_extension(source.name(), ".mlir");
 }
 
 fir::Program read_fir(const Source& source, std::string_view format) {

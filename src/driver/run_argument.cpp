@@ -186,7 +186,7 @@ void RunArgument::parse_output(std::string_view description) {
   };
   std::string_view size = take_last_field();
   const std::string_view before_type = description.substr(0, description.rfind(':'));
-  if (!description.ends_with(kNpy) && !before_type.ends_with(kNpy)) {
+  if (!has_extension(description, kNpy) && !has_extension(before_type, kNpy)) {
     output_path_ = description;
     contents_.resize(parse_size(size));
     return;
@@ -215,7 +215,7 @@ void RunArgument::read_input(std::string_view path) {
   if (path.empty()) refuse("expected a file name");
   argument_.kind = ArgumentKind::buffer;
   contents_ = read_file(std::string(path), kMaxBytes);
-  if (path.ends_with(kNpy)) header_size_ = npy_header_size(contents_, path);
+  if (has_extension(path, kNpy)) header_size_ = npy_header_size(contents_, path);
 }
 
 uint64_t RunArgument::parse_size(std::string_view digits) const {

@@ -10,6 +10,7 @@
 #include "spirv/import/import.h"
 #include "spirv/text/text.h"
 #include "support/diagnostic.h"
+#include "support/files.h"
 
 namespace wk::driver {
 namespace {
@@ -18,7 +19,7 @@ using spirv::Instruction;
 
 // FIR has the same suffix, and its files never name this dialect.
 bool is_dialect(const Source& source, std::string_view format) {
-  if (format.empty() ? !source.name().ends_with(".mlir") : format != "mlir") return false;
+  if (format.empty() ? !has_extension(source.name(), ".mlir") : format != "mlir") return false;
   return source.text().find("spirv.") != std::string_view::npos;
 }
 
@@ -60,7 +61,7 @@ void specialize(spirv::Binary& binary, const std::string& setting) {
 
 bool is_spirv(const Source& source, std::string_view format) {
   return is_spirv_binary(source.text()) || is_dialect(source, format) ||
-         (format.empty() ? source.name().ends_with(".spv") : format == "spv");
+         (format.empty() ? has_extension(source.name(), ".spv") : format == "spv");
 }
 
 spirv::Binary read_spirv(const Source& source, const CompileOptions& options) {

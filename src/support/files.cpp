@@ -1,6 +1,7 @@
 #include "support/files.h"
 
 #include <fcntl.h>
+#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -106,6 +107,11 @@ bool write_in_place(const Output& output) {
 }
 
 }  // namespace
+
+bool has_extension(std::string_view path, std::string_view extension) {
+  return path.size() >= extension.size() &&
+         strncasecmp(path.end() - extension.size(), extension.data(), extension.size()) == 0;
+}
 
 std::string read_file(const std::string& path, size_t limit) {
   const Descriptor file = Descriptor::for_reading(path);

@@ -8,6 +8,9 @@
 
 namespace wk {
 
+// In either case, as some systems write names in capitals.
+bool has_extension(std::string_view path, std::string_view extension);
+
 // Fails on a file of more than `limit` bytes, if it can without reading it.
 std::string read_file(const std::string& path, size_t limit = SIZE_MAX / 4);
 

@@ -37,6 +37,13 @@ def test_how_a_file_was_saved_changes_nothing(work, printed, variant):
     assert work.wavekiln("print", work.write("a b é.ll", variant)).stdout == printed
 
 
+def test_an_extension_may_be_in_capitals(work):
+    module = work.write("a.ll", "define amdgpu_kernel void @k(ptr %x) { ret void }")
+    work.wavekiln("run", module, "--kernel", "k", "--grid", 1, "out:X.NPY:u8:2")
+    assert (work.folder / "X.NPY").read_bytes().startswith(b"\x93NUMPY")
+    assert "func.func" in work.wavekiln("print", work.write("A.FIR", "func.func private @f()")).stdout
+
+
 def test_a_dash_is_standard_input(work, printed):
     assert work.wavekiln("print", "-", "--format", "ll", input=TEXT).stdout == printed
     assert work.wavekiln("check", "-", input="?", status=1).stderr.startswith("<stdin>:1:1: ")
