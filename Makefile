@@ -12,6 +12,7 @@
 #   make fortran  runs GCC's Fortran tests through the FIR front end
 #   make fortran-bench  measures that front end against Flang, tco and fir-opt
 #   make fuzz     fuzzes each reader for 15 minutes, under sanitizers
+#   make sanitize runs the tests under ASan and UBSan, and those with threads under TSan
 #   make packages writes a .deb, a tarball and a wheel to build/packages
 #   make lint     checks formatting, clang-tidy, flake8 and mypy
 #   make format   formats the C and C++ files
@@ -39,7 +40,7 @@ PYTHON_FILES = $(call tracked,'*.py') $(shell git grep --untracked -l '^.!/.*pyt
 
 # Each command installs, then builds, then runs. Ninja is parallel by itself.
 .NOTPARALLEL:
-.PHONY: packages quality fuzz piglit-linked
+.PHONY: packages quality fuzz sanitize piglit-linked
 .PHONY: all demo test piglit piglit-all piglit-vulkan spirv-bench bench fortran fortran-bench lint format clean
 
 all: $(BUILD)/build.ninja
@@ -120,6 +121,35 @@ fortran-bench: packages-test-fortran all
 
 fuzz: packages-demo-test-fuzz all
 	$(PYTHON) tools/fuzz/readers/fuzz-readers --wavekiln $(WAVEKILN)
+
+sanitize: sanitize-address sanitize-thread
+
+SANITIZERS.address := address,undefined -fno-sanitize-recover=all
+SANITIZERS.thread := thread
+# Python loads the library only if the sanitizer's runtime is there first.
+preloaded = LD_PRELOAD=$(shell $(CXX) -print-file-name=$(1)) ASAN_OPTIONS=detect_leaks=0:exitcode=99
+IN_PROCESS := $(addprefix tests/python/test_,bitcode.py python_package.py)
+# These cap the address space, or link the library into programs without that runtime.
+NOT_SANITIZED := $(addprefix tests/python/test_,limits.py c_api.py installation.py)
+
+sanitized-%: packages-demo-test
+	cmake -S . -B build-$* -G Ninja -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS='-O1 -g1 -fsanitize=$(SANITIZERS.$*)'
+	cmake --build build-$*
+
+# A finding must not pass for a refusal, which has status 1.
+sanitize-%: export ASAN_OPTIONS := exitcode=99
+sanitize-%: export UBSAN_OPTIONS := exitcode=99
+
+sanitize-address: sanitized-address
+	cmake --build build-address --target unit_tests
+	build-address/bin/unit_tests --gtest_brief=1
+	$(LLVM)/lit --succinct --verbose --param build=build-address tests/lit
+	WAVEKILN_BUILD=build-address $(PYTHON) -m pytest $(addprefix --ignore=,$(IN_PROCESS) $(NOT_SANITIZED))
+	WAVEKILN_BUILD=build-address $(call preloaded,libasan.so) $(PYTHON) -m pytest $(IN_PROCESS)
+
+sanitize-thread: sanitized-thread
+	WAVEKILN_BUILD=build-thread $(PYTHON) -m pytest tests/python/test_back_end.py tests/python/test_run.py
+	WAVEKILN_BUILD=build-thread $(call preloaded,libtsan.so) $(PYTHON) -m pytest tests/python/test_python_package.py -k threads
 
 packages: packages-package all
 	cpack --config $(BUILD)/CPackConfig.cmake
