@@ -166,7 +166,9 @@ def _argument(item: Any, number: int, memory: list[object]) -> _native.Argument:
         raise ValueError(f"argument {number} holds big-endian numbers or Python objects")
     is_value = isinstance(item, bytes) or (view.ndim == 0 and view.readonly)
     storage = ctypes.c_char * view.nbytes
-    memory.append(data := (storage.from_buffer_copy if view.readonly else storage.from_buffer)(view))
+    memory.append(
+        data := (storage.from_buffer_copy if view.readonly else storage.from_buffer)(view)
+    )
     kind = _native.VALUE if is_value else _native.BUFFER
     return _native.Argument(kind, ctypes.addressof(data), view.nbytes)
 

@@ -1,5 +1,8 @@
 #include "llvm/annotations.h"
 
+#include <algorithm>
+#include <charconv>
+
 #include "ir/builder.h"
 #include "llvm/keywords.h"
 
@@ -83,10 +86,33 @@ void read_module_flag(NodeItems& items, ir::Module& module) {
     module.code_object_version = static_cast<uint32_t>(items.integer()) / 100;
 }
 
+bool reads_hidden_arguments(const ir::Global& global) {
+  for (ir::Value v{0}; global.function && v.id < global.function->body.value_count(); ++v.id) {
+    if (global.function->body.op(v) == Op::implicitarg_ptr) return true;
+  }
+  return false;
+}
+
+// Before version 15, clang wrote no flag for the code object's version, and knew none after 4.
+void read_producer(NodeItems& items, ir::Module& module) {
+  constexpr std::string_view kClang = "clang version ";
+  constexpr unsigned kFirstWithFlag = 15;
+  const std::string_view name = items.string();
+  const size_t start = name.find(kClang);
+  if (module.code_object_version != 0 || start == std::string_view::npos) return;
+  unsigned version = kFirstWithFlag;
+  std::from_chars(name.begin() + start + kClang.size(), name.end(), version);
+  if (version < kFirstWithFlag && std::ranges::any_of(module.globals, reads_hidden_arguments))
+    module.code_object_version = 4;
+}
+
 }  // namespace
 
-Annotation named_annotation(std::string_view name) {
-  return {name == "llvm.module.flags" ? module_flag : nothing};
+Annotation named_annotation(std::string_view name, size_t index) {
+  // Later producers are those of libraries that were linked in.
+  return {name == "llvm.module.flags"          ? module_flag
+          : name == "llvm.ident" && index == 0 ? producer
+                                               : nothing};
 }
 
 Annotation function_annotation(std::string_view kind, ir::Function& function) {
@@ -122,6 +148,7 @@ void apply_annotation(const Annotation& annotation, NodeItems& items, Location u
       break;
     case required_group_size: read_group_size(items, *function); break;
     case register_name: apply_register_name(items.string(), function->body, value, use); break;
+    case producer: read_producer(items, module); break;
     case module_flag: read_module_flag(items, module); break;
     case loop_hints: read_loop_hints(items, function->body, value); break;
   }

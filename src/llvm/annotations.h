@@ -15,6 +15,7 @@ struct Annotation {
     required_group_size,
     register_name,
     module_flag,
+    producer,
     loop_hints,
   };
 
@@ -37,7 +38,7 @@ class NodeItems {
   virtual std::string_view heading() = 0;
 };
 
-Annotation named_annotation(std::string_view name);  // For each node of "!name = !{...}".
+Annotation named_annotation(std::string_view name, size_t index);  // Of a node of "!name = !{...}".
 Annotation function_annotation(std::string_view kind, ir::Function& function);
 // The instruction has become the values from `first` up to `end`. An attachment that speaks by
 // being there takes effect at once.

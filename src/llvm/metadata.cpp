@@ -53,7 +53,8 @@ void MetadataReader::read_definition() {
   in_.expect('!');
   in_.expect('{');
   if (in_.peek() != '}') {
-    do read_node(named_annotation(name.text));
+    size_t index = 0;
+    do read_node(named_annotation(name.text, index++));
     while (in_.accept(','));
   }
   in_.expect('}');

@@ -144,7 +144,10 @@ def test_nesting_up_to_the_limit_is_read(work):
 
 @pytest.mark.parametrize(
     "content, advice",
-    [(b"__CLANG_OFFLOAD_BUNDLE__", "--no-gpu-bundle-output"), (EXAMPLE.encode("utf-16"), "save it as UTF-8")],
+    [
+        (b"__CLANG_OFFLOAD_BUNDLE__", "--no-gpu-bundle-output"),
+        (EXAMPLE.encode("utf-16"), "save it as UTF-8"),
+    ],
     ids=["bundle", "UTF-16"],
 )
 def test_other_formats_are_named(work, content, advice):

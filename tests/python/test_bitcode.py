@@ -47,6 +47,14 @@ def test_each_clang_s_bitcode_runs(work, version):
     assert count[0] == i.sum()
 
 
+@pytest.mark.parametrize("form", [[], ["-S"]])
+def test_clang_14_s_hidden_arguments_are_those_of_version_4(work, form):
+    source = "kernel void k(global long* p) {"
+    source += " *p = *(constant long*)__builtin_amdgcn_implicitarg_ptr(); }"
+    module, launch = work.opencl(source, *form, version=14), {"options": ["--offset", 9]}
+    assert work.run(module, np.zeros(1, np.int64), device="sim", **launch)[0] == 9
+
+
 @pytest.mark.parametrize("version, form", [(14, []), (22, []), (22, ["-S"])])
 def test_a_diagnostic_gives_the_source_line(work, version, form):
     module = work.opencl(TOO_NEW, "-g", "-mcpu=gfx900", *form, version=version)

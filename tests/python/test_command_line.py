@@ -27,7 +27,7 @@ def printed(work):
         TEXT.replace("\n", "\r\n"),
         "\ufeff" + TEXT,
         TEXT.rstrip(),
-        TEXT + "; A last comment with no newline, in which é and \" mean nothing",
+        TEXT + '; A last comment with no newline, in which é and " mean nothing',
         TEXT.replace("  ", "\t"),
         TEXT.rstrip().rjust(8192),
     ],
@@ -41,7 +41,9 @@ def test_an_extension_may_be_in_capitals(work):
     module = work.write("a.ll", "define amdgpu_kernel void @k(ptr %x) { ret void }")
     work.wavekiln("run", module, "--kernel", "k", "--grid", 1, "out:X.NPY:u8:2")
     assert (work.folder / "X.NPY").read_bytes().startswith(b"\x93NUMPY")
-    assert "func.func" in work.wavekiln("print", work.write("A.FIR", "func.func private @f()")).stdout
+    assert (
+        "func.func" in work.wavekiln("print", work.write("A.FIR", "func.func private @f()")).stdout
+    )
 
 
 def test_a_dash_is_standard_input(work, printed):

@@ -27,7 +27,9 @@ def open_branches(count):
 
 
 def copy_of(type):
-    return kernel(f"%v = load volatile {type}, ptr addrspace(1) %p\nstore {type} %v, ptr addrspace(1) %p")
+    return kernel(
+        f"%v = load volatile {type}, ptr addrspace(1) %p\nstore {type} %v, ptr addrspace(1) %p"
+    )
 
 
 LLVM_IR = {
@@ -78,7 +80,9 @@ def test_mlir(work, name):
     assert "more deeply than the limit" in refusal(work, "check", work.write(name, MLIR[name]))
 
 
-@pytest.mark.parametrize("role, size", [("input", 2**30), ("library", 2**30), ("buffer", 2**32 - 1)])
+@pytest.mark.parametrize(
+    "role, size", [("input", 2**30), ("library", 2**30), ("buffer", 2**32 - 1)]
+)
 def test_files(work, role, size):
     with work.write("huge", "").open("wb") as sparse:
         sparse.truncate(size + 1)

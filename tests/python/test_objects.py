@@ -8,8 +8,19 @@ import pytest
 
 from harness import LLVM, PROJECT
 
-TARGETS = ["gfx600", "gfx700", "gfx803", "gfx900", "gfx90a", "gfx942", "gfx950", "gfx1010",
-           "gfx1030", "gfx1100", "gfx1201"]
+TARGETS = [
+    "gfx600",
+    "gfx700",
+    "gfx803",
+    "gfx900",
+    "gfx90a",
+    "gfx942",
+    "gfx950",
+    "gfx1010",
+    "gfx1030",
+    "gfx1100",
+    "gfx1201",
+]
 
 WITH_SYMBOLS = """
 @"a table" = internal addrspace(4) constant [4 x float] [float 1.0, float 2.5, float 3.0, float 0.0]
@@ -212,7 +223,8 @@ def test_each_code_object_version_has_llcs_header_and_runs(work, version, target
     work.wavekiln("llc", *flags, "-o", "ours.o")
     work.wavekiln("llc", *flags, "-filetype=asm", "-o", "ours.s")
     work.call(LLVM / "llvm-mc", "-triple=amdgcn-amd-amdhsa", flags[0], "ours.s", "-o", "/dev/null")
-    facts = r"ABI Version:.*|amdhsa\.version:\s+- \d\s+- \d|\d+\s+\S+ +8\s+\S+ +hidden_global_offset_y"
+    facts = r"ABI Version:.*|amdhsa\.version:\s+- \d\s+- \d|"
+    facts += r"\d+\s+\S+ +8\s+\S+ +hidden_global_offset_y"
     ours, theirs = (
         re.findall(facts, work.call(LLVM / "llvm-readelf", "-h", "--notes", name).stdout)
         for name in ("ours.o", "llc.o")

@@ -33,14 +33,14 @@ class Job:
 
 
 def medians(samples: Sequence[Sequence[float]]) -> Cost:
-    return Cost(*map(median, zip(*samples)))
+    return Cost(median(s[0] for s in samples), median(s[1] for s in samples))
 
 
 def process_cost(command: Sequence[Word], runs: int) -> Cost:
     samples = []
     for _ in range(runs):
         start = time.monotonic()
-        process = os.posix_spawn(command[0], command, os.environ, file_actions=[NO_WARNINGS])
+        process = os.posix_spawn(command[0], tuple(command), os.environ, file_actions=[NO_WARNINGS])
         _, status, usage = os.wait4(process, 0)
         samples.append((usage.ru_utime + usage.ru_stime, time.monotonic() - start))
         if status != 0:
@@ -69,7 +69,9 @@ class Interfaces:
     def command_line(self, job: Job, runs: int) -> Cost:
         options = [f"--target={job.target}", f"-O{job.level}", f"-j{job.threads}", "--emit=obj"]
         options += [f"--link={library}" for library in job.libraries]
-        return process_cost([self.program, "compile", job.source, *options, "-o", self.output], runs)
+        return process_cost(
+            [self.program, "compile", job.source, *options, "-o", self.output], runs
+        )
 
     def llc(self, job: Job, runs: int) -> Cost:
         flags = [f"-mcpu={job.target}", f"-O{job.level}", "-filetype=obj"]

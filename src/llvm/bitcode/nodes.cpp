@@ -54,15 +54,15 @@ std::string_view Nodes::kind(uint64_t id) const {
 
 void Nodes::read(const Block& block) {
   using enum MetadataCode;
-  Annotation next_named;
+  std::string next_name;
   for (BlockReader in(stream_, block); in.next_record();) {
     Record& record = in.record;
     switch (const auto code = static_cast<MetadataCode>(record.code)) {
       case strings: read_strings(record); break;
-      case name: next_named = named_annotation(record.text()); break;
+      case name: next_name = record.text(); break;
       case named_node:
-        if (next_named.meaning == Annotation::Meaning::nothing) break;
-        for (const uint64_t id : record.rest) named_.emplace_back(next_named, id);
+        for (size_t i = 0; i < record.rest.size(); ++i)
+          named_.emplace_back(named_annotation(next_name, i), record.rest[i]);
         named_location_ = record.location;
         break;
       case MetadataCode::kind:
@@ -120,7 +120,7 @@ void Nodes::apply(const Annotation& annotation, uint64_t id, Location use) {
   apply_annotation(annotation, items, use, module_);
 }
 
-void Nodes::apply_module_flags() {
+void Nodes::apply_named() {
   for (const auto& [annotation, id] : named_) apply(annotation, id, named_location_);
 }
 

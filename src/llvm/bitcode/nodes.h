@@ -13,7 +13,7 @@ class Nodes {
 
   void read_kinds(const Block& block);
   void read(const Block& block);
-  void apply_module_flags();
+  void apply_named();
 
   // A function's own nodes follow the module's, and end with it.
   size_t count() const { return nodes_.size(); }

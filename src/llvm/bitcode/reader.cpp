@@ -29,7 +29,6 @@ class ModuleReader final : public ir::Library {
     read_module(read_top_level());
     tables_.values.number_symbols();
     tables_.symbols.number_unnamed();
-    tables_.nodes.apply_module_flags();
     if (bodies_.size() != tables_.symbols.body_count())
       fail_damaged({0}, "its functions and their bodies differ in number");
   }
@@ -70,6 +69,7 @@ class ModuleReader final : public ir::Library {
         }
       }
     }
+    tables_.nodes.apply_named();
     if (index_names(); repeated_ != nullptr)
       fail(repeated_->location, "'@{}' is defined twice", repeated_->name);
     return std::move(module);
@@ -181,8 +181,7 @@ class ModuleReader final : public ir::Library {
   void index_names() {
     names_.reserve(tables_.symbols.all().size());
     for (Symbol& symbol : tables_.symbols.all()) {
-      if (!symbol.name.empty() && !names_.insert(&symbol).second)
-        repeated_ = &symbol;
+      if (!symbol.name.empty() && !names_.insert(&symbol).second) repeated_ = &symbol;
     }
   }
 
