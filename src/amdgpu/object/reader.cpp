@@ -17,7 +17,6 @@ constexpr uint8_t kOsAbiHsa = 64;
 constexpr uint8_t kAbiVersionOfV4 = 2;
 constexpr uint8_t kAbiVersionOfV6 = 4;
 constexpr uint32_t kMetadataNote = 32;
-constexpr uint64_t kMaxImageBytes = uint64_t{1} << 31;
 
 enum RelocationType : uint8_t { kNone, kAbs32Lo, kAbs32Hi, kAbs64, kRelative64 = 13 };
 
@@ -126,8 +125,10 @@ void read_descriptor(const Bytes& bytes, LoadedKernel& loaded) {
 
 class Reader {
  public:
-  explicit Reader(std::string_view file)
-      : file_(file, "ELF header"), header_(file_.at<Elf64_Ehdr>(0)) {}
+  Reader(std::string_view file, uint64_t max_image_bytes)
+      : file_(file, "ELF header"),
+        header_(file_.at<Elf64_Ehdr>(0)),
+        max_image_bytes_(max_image_bytes) {}
 
   CodeObject read() && {
     check_header();
@@ -172,8 +173,9 @@ class Reader {
     const std::string_view bytes =
         file_.part(segment.p_offset, segment.p_filesz, "segments").view();
     if (segment.p_filesz > segment.p_memsz) damaged("segments");
-    if (segment.p_vaddr > kMaxImageBytes || segment.p_memsz > kMaxImageBytes - segment.p_vaddr) {
-      fail({}, "the code object takes more than {} GiB of memory", kMaxImageBytes >> 30);
+    if (segment.p_vaddr > max_image_bytes_ ||
+        segment.p_memsz > max_image_bytes_ - segment.p_vaddr) {
+      fail({}, "the code object takes more than {} MiB of memory", max_image_bytes_ >> 20);
     }
     std::vector<uint8_t>& image = object_.image;
     image.resize(std::max(image.size(), segment.p_vaddr + segment.p_memsz));
@@ -278,6 +280,7 @@ class Reader {
   Elf64_Ehdr header_;
   std::vector<Elf64_Shdr> sections_;
   std::vector<Export> exports_;
+  uint64_t max_image_bytes_;
   CodeObject object_;
 };
 
@@ -294,6 +297,8 @@ std::vector<uint8_t> CodeObject::relocated_image(uint64_t base) const {
 
 bool is_elf(std::string_view file) { return file.starts_with(ELFMAG); }
 
-CodeObject read_code_object(std::string_view file) { return Reader(file).read(); }
+CodeObject read_code_object(std::string_view file, uint64_t max_image_bytes) {
+  return Reader(file, max_image_bytes).read();
+}
 
 }  // namespace wk::amdgpu

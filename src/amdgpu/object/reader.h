@@ -60,6 +60,6 @@ struct CodeObject {
 bool is_elf(std::string_view file);
 
 // Fails on a file that is damaged, not linked, or in need of a symbol from elsewhere.
-CodeObject read_code_object(std::string_view file);
+CodeObject read_code_object(std::string_view file, uint64_t max_image_bytes = uint64_t{1} << 31);
 
 }  // namespace wk::amdgpu

@@ -72,8 +72,11 @@ void read_assembly(const Source& source) {
   isa::parse_assembly(text.substr(1), Target::parse(processor.name), {});
 }
 
+// Zeroing the gigabytes that a header may rightly ask for would be all that the fuzzer did.
 void read_code_object(const Source& source) {
-  if (amdgpu::is_elf(source.text())) amdgpu::read_code_object(source.text()).relocated_image(1 << 16);
+  constexpr uint64_t kMaxImageBytes = 1 << 20;
+  if (amdgpu::is_elf(source.text()))
+    amdgpu::read_code_object(source.text(), kMaxImageBytes).relocated_image(1 << 16);
 }
 
 void read_npy(const Source& source) { driver::npy_header_size(source.text(), source.name()); }
@@ -84,8 +87,8 @@ struct Reader {
 };
 
 constexpr Reader kReaders[] = {
-    {"llvm-text", read_llvm_text}, {"bitcode", read_bitcode},   {"fir", read_fir},
-    {"spirv-text", read_spirv_text}, {"spirv", read_spirv},     {"assembly", read_assembly},
+    {"llvm-text", read_llvm_text},     {"bitcode", read_bitcode}, {"fir", read_fir},
+    {"spirv-text", read_spirv_text},   {"spirv", read_spirv},     {"assembly", read_assembly},
     {"code-object", read_code_object}, {"npy", read_npy},
 };
 
