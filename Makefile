@@ -57,7 +57,7 @@ demo: packages-demo all
 
 test: packages-demo-test all
 	cmake $(BUILD)
-	cmake --build $(BUILD) --target unit_tests
+	cmake --build $(BUILD) --target unit_tests differential
 	$(BUILD)/bin/unit_tests --gtest_brief=1
 	$(LLVM)/lit --succinct --verbose --param build=$(BUILD) tests/lit
 	WAVEKILN_BUILD=$(BUILD) $(PYTHON) -m pytest

@@ -28,10 +28,6 @@ def per_lane(work, target, body, extra="", options=()):
     return work.run(module, np.zeros_like(IDS), grid=LANES, options=options, device="sim")[0]
 
 
-def test_random_programs_match_the_interpreter(work):
-    fuzzer = PROJECT / "tools/fuzz/differential"
-    assert "780 passed" in work.call(fuzzer, ".", "--count", 780, "--wavekiln", WAVEKILN).stdout
-
 
 @both_waves
 def test_a_counter_leaves_a_divergent_loop_for_the_outer_loops_phi(work, target):

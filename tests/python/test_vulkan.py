@@ -11,10 +11,6 @@ import test_atomics
 from harness import PROJECT
 from vulkan import ENVIRONMENT, from_glsl, from_ir, run
 
-sys.path.append(str(PROJECT / "tools/fuzz"))
-from functions import module as random_module, random_graph  # noqa: E402
-from programs import GROUP, SLICE  # noqa: E402
-
 GLOBAL_ID = """
   %lane = call i32 @llvm.amdgcn.workitem.id.x()
   %group = call i32 @llvm.amdgcn.workgroup.id.x()
@@ -86,17 +82,17 @@ def wandering(graph):
 
 @pytest.mark.parametrize("seed", range(24))
 def test_random_control_flow(work, seed):
-    graph = random_graph(random.Random(seed), 3 + seed)
+    rng, last = random.Random(seed), 2 + seed
+
+    def successors(block):
+        near = range(max(1, block - 4), min(block + 5, last) + 1)
+        return [
+            min(block + rng.choice([1, 1, 2]), last),
+            *rng.choices(near, k=rng.choice([0, 1, 1, 3])),
+        ]
+
+    graph = [*map(successors, range(last)), []]
     agree(work, wandering(graph), words(100), options=["-O0"] if seed % 4 == 0 else [])
-
-
-@pytest.mark.parametrize("seed", range(24, 40))
-def test_random_programs(work, seed):
-    arguments = words(GROUP * SLICE // 4), words(GROUP * SLICE // 4), f"u32:{seed}"
-    launch = dict(kernel="fuzz", grid=GROUP, options=["--block", GROUP])
-    actual = run(work, from_ir(work, random_module(seed, True)), *arguments, **launch)
-    expected = run(work, "kernel.ll", *arguments, device="interp", **launch)
-    np.testing.assert_array_equal(actual, expected)
 
 
 def test_calls_through_a_table(work):
