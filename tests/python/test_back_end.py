@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from harness import PROJECT, WAVEKILN
+from harness import PROJECT
 
 both_waves = pytest.mark.parametrize("target", ["gfx942", "gfx1100"])
 generations = pytest.mark.parametrize(
@@ -26,7 +26,6 @@ def per_lane(work, target, body, extra="", options=()):
         }}"""
     options = ["--target", target, "--verify", "--block", LANES, *options]
     return work.run(module, np.zeros_like(IDS), grid=LANES, options=options, device="sim")[0]
-
 
 
 @both_waves

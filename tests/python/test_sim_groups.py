@@ -53,7 +53,8 @@ RACES = {
         "ds_write.*\n.*ds_write",
     ),
     "read after an atomic": (
-        f"{WRITE}\n {BARRIER}\n atomicrmw add ptr addrspace(3) %own, i32 1 monotonic\n BARRIER\n {READ}",
+        f"{WRITE}\n {BARRIER}\n atomicrmw add ptr addrspace(3) %own, i32 1 monotonic\n"
+        f" BARRIER\n {READ}",
         "ds_add.*\n.*ds_read|ds_read.*\n.*ds_add",
     ),
 }

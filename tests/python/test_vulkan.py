@@ -3,12 +3,10 @@
 import json
 import os
 import random
-import sys
 
 import numpy as np
 import pytest
 import test_atomics
-from harness import PROJECT
 from vulkan import ENVIRONMENT, from_glsl, from_ir, run
 
 GLOBAL_ID = """
@@ -354,3 +352,33 @@ def test_what_vulkan_cannot_do_is_refused_at_its_place(work, body, top, complain
         "compile", work.write("k.ll", kernel(body, top)), "--target", "vulkan", status=1
     ).stderr
     assert complaint in message and "k.ll:" in message
+
+
+def test_a_value_leaves_a_divergent_loop_as_it_was(work):
+    kernel = """define amdgpu_kernel void @main(ptr addrspace(1) %p, i32 %rounds) {
+    entry:
+      %id = call i32 @llvm.amdgcn.workitem.id.x()
+      %at = getelementptr double, ptr addrspace(1) %p, i32 %id
+      %start = uitofp i32 %rounds to double
+      br label %outer
+    outer:
+      %round = phi i32 [0, %entry], [%next_round, %after]
+      br label %inner
+    inner:
+      %i = phi i32 [%round, %outer], [%next, %inner]
+      %x = phi double [%start, %outer], [%sum, %inner]
+      %square = fmul double %x, %x
+      %sum = fadd double %x, %square
+      %next = add i32 %i, 1
+      %goes_on = icmp ule i32 %next, %id
+      br i1 %goes_on, label %inner, label %after
+    after:
+      store volatile double %square, ptr addrspace(1) %at
+      %next_round = add i32 %round, 1
+      %again = icmp ult i32 %next_round, %rounds
+      br i1 %again, label %outer, label %end
+    end:
+      ret void
+    }"""
+    [squares] = run(work, from_ir(work, kernel), np.zeros(4), "i32:1", grid=4)
+    assert list(squares) == [1, 4, 36, 1764]

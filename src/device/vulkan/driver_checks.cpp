@@ -154,7 +154,7 @@ bool fuses_fma(Stream& stream) {
 }
 
 LoopGuard::LoopGuard(Stream& stream, std::vector<Binding>& bindings) : stream_(stream) {
-  if (stream.gpu().abilities.properties12.driverID != VK_DRIVER_ID_MESA_LLVMPIPE) return;
+  if (!stream.gpu().abilities.is_lavapipe()) return;
   for (const Binding& taken : bindings) {
     if (taken.set == 0) binding_ = std::max(binding_, taken.binding + 1);
   }

@@ -74,6 +74,7 @@ struct Abilities {
 
   std::string_view name() const { return properties.properties.deviceName; }
   const VkPhysicalDeviceLimits& limits() const { return properties.properties.limits; }
+  bool is_lavapipe() const { return properties12.driverID == VK_DRIVER_ID_MESA_LLVMPIPE; }
   bool is_at_least(uint32_t version) const { return properties.properties.apiVersion >= version; }
   bool can_require_subgroup_size(uint32_t lanes) const;
 

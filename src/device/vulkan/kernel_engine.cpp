@@ -59,7 +59,7 @@ struct Module {
 
   spirv::Binary binary;
   spirv::ModuleRecord record;
-  std::array<spirv::Id, static_cast<size_t>(Setting::fuses_fma) + 1> settings{};
+  std::array<spirv::Id, static_cast<size_t>(Setting::needs_decoy_exits) + 1> settings{};
   Address variables = 0;
 };
 
@@ -140,6 +140,7 @@ class KernelEngine final : public Engine {
       if (!fuses_fma_) fuses_fma_ = fuses_fma(stream_);
       module.set(Setting::fuses_fma, *fuses_fma_ ? 1 : 0);
     }
+    module.set(Setting::needs_decoy_exits, gpu_.abilities.is_lavapipe() ? 1 : 0);
     load_variables(module);
     for (size_t i = 0; i < entry_points.size(); ++i) {
       kernels_.push_back(describe(entry_points[i]->string(2), module.record.kernels[i]));

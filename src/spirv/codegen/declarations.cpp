@@ -120,6 +120,12 @@ Id Declarations::fuses_fma() {
                               writer_.declare(spv::OpSpecConstantFalse, type(ir::kI1), {}));
 }
 
+Id Declarations::needs_decoy_exits() {
+  if (needs_decoy_exits_ != 0) return needs_decoy_exits_;
+  return needs_decoy_exits_ = setting(Setting::needs_decoy_exits,
+                                      writer_.declare(spv::OpSpecConstantTrue, type(ir::kI1), {}));
+}
+
 Id Declarations::routine(ir::Op op, ir::Type type) {
   for (const Routine& known : routines_) {
     if (known.op == op && known.type == type) return known.function;

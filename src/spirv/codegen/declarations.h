@@ -35,6 +35,7 @@ class Declarations {
     return segment == AddressSpace::local ? shared_word_bits_ : 32;
   }
   Id fuses_fma();
+  Id needs_decoy_exits();
   Id routine(ir::Op op, ir::Type type);
   std::span<const Routine> routines() const { return routines_; }
 
@@ -58,6 +59,7 @@ class Declarations {
   Id private_ = 0;
   Id push_constants_ = 0;
   Id fuses_fma_ = 0;
+  Id needs_decoy_exits_ = 0;
 };
 
 }  // namespace wk::spirv

@@ -122,10 +122,24 @@ void Emitter::write_step(const Step& step) {
       label(opened.header);
       writer_.statement(spv::OpLoopMerge, {opened.merge, opened.second, spv::LoopControlMaskNone});
       branch(first);
-      return label(first);
+      label(first);
+      return write_decoy_exit();
     }
     default: return write_edge(step);
   }
+}
+
+// Older lavapipe goes on computing a loop's values in lanes that have left it, and code after the
+// loop then reads the wrong ones. An exit at the top, which is never taken, makes each of them a
+// phi.
+void Emitter::write_decoy_exit() {
+  // The address is even. Each loop tests another number, or the driver would learn from the last.
+  const Id stay = writer_.new_id();
+  const Id never = emit(spv::OpIEqual, ir::kI1,
+                        {pushed_dword(offsetof(PushConstants, arguments)), u32(2 * stay + 1)});
+  const Id leaves = emit(spv::OpLogicalAnd, ir::kI1, {declarations_.needs_decoy_exits(), never});
+  writer_.statement(spv::OpBranchConditional, {leaves, constructs_.back().merge, stay});
+  label(stay);
 }
 
 void Emitter::write_block(BlockId block) {

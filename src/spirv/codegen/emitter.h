@@ -45,6 +45,7 @@ class Emitter {
   };
   void declare_variables();
   void write_step(const Step& step);
+  void write_decoy_exit();
   void write_block(ir::BlockId block);
   void write_edge(const Step& step);
   void write_return(Value v);

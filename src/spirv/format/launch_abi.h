@@ -38,6 +38,7 @@ enum class Setting : uint32_t {
   shared_words,
   private_words,
   fuses_fma,
+  needs_decoy_exits,  // See Emitter::write_decoy_exit().
 };
 
 struct KernelRecord {

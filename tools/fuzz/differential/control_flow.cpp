@@ -65,11 +65,17 @@ class Region {
       code_.values = before;
       for (size_t other = 0; other < index; ++other) {
         if ((dominators_[index] >> other & 1) == 0) continue;
-        code_.values.insert(code_.values.end(), blocks_[other].defined.begin(), blocks_[other].defined.end());
+        code_.values.insert(code_.values.end(), blocks_[other].defined.begin(),
+                            blocks_[other].defined.end());
       }
       write_body(block, most_steps);
       if (!graph_[index].empty()) write_branch(index);
       block.last_label = code_.block;
+      if (index > 0 && has_lost_edges_ && !is_reached(index)) {
+        code_.lines.resize(block.first_line);
+        block.incoming.clear();
+        graph_[index].clear();
+      }
     }
     write_phis();
     return blocks_.back().outgoing[1];
@@ -85,6 +91,12 @@ class Region {
   };
 
   std::string label(size_t block) const { return fmt::format("{}.{}", prefix_, block); }
+
+  // The graph of the later blocks may still lose edges, so this errs toward true.
+  bool is_reached(int block) const {
+    return std::ranges::any_of(
+        graph_, [&](const auto& successors) { return std::ranges::count(successors, block) != 0; });
+  }
 
   void write_body(Block& block, int most_steps) {
     const auto start = std::ssize(code_.values);
@@ -108,6 +120,7 @@ class Region {
     const bool branches = successors.size() > 1 && code_.optional([&] { write_choice(index); });
     if (branches) return;
     blocks_[index].outgoing[0] = blocks_[index].incoming[0];
+    has_lost_edges_ |= successors.size() > 1;
     successors.resize(1);
     code_.line("br label {}", label(successors[0]));
   }
@@ -117,14 +130,16 @@ class Region {
     Value& fuel = blocks_[index].outgoing[0];
     code_.only_uniform = !choose_.percent(divergence_);
     const bool loops = std::cmp_less_equal(std::ranges::min(successors), index);
-    const Value has_fuel = loops ? code_.compare("sgt", fuel, Code::number(kI32, 0)) : Value{kI1, "true"};
+    const Value has_fuel =
+        loops ? code_.compare("sgt", fuel, Code::number(kI32, 0)) : Value{kI1, "true"};
     if (loops) fuel = code_.binary("sub", fuel, Code::number(kI32, 1));
     if (successors.size() == 2) {
       Value taken = loops && choose_.percent(30) ? has_fuel : code_.condition();
       if (loops) taken = code_.binary("and", taken, has_fuel);
       const int flip = choose_.below(2);
       if (flip == 1) taken = code_.binary("xor", taken, {kI1, "true"});
-      code_.line("br {}, label {}, label {}", taken.text(), label(successors[1 - flip]), label(successors[flip]));
+      code_.line("br {}, label {}, label {}", taken.text(), label(successors[1 - flip]),
+                 label(successors[flip]));
     } else {
       const Value key = code_.select(has_fuel, code_.below(kI32, 16), Code::number(kI32, 99));
       const int start = choose_.below(16);
@@ -145,14 +160,16 @@ class Region {
         std::string inputs;
         for (size_t source = 0; source < blocks_.size(); ++source) {
           for (auto edges = std::ranges::count(graph_[source], index); edges > 0; --edges) {
-            inputs += fmt::format("{}[{}, {}]", inputs.empty() ? "" : ", ",
-                                  blocks_[source].outgoing[variable].name, blocks_[source].last_label);
+            inputs +=
+                fmt::format("{}[{}, {}]", inputs.empty() ? "" : ", ",
+                            blocks_[source].outgoing[variable].name, blocks_[source].last_label);
           }
         }
         const Value& phi = block.incoming[variable];
-        code_.lines.insert(code_.lines.begin() + block.first_line + 1,
-                           inputs.empty() ? fmt::format("  {} = freeze {}", phi.name, Code::zero(phi.type).text())
-                                          : fmt::format("  {} = phi {} {}", phi.name, phi.type.text(), inputs));
+        code_.lines.insert(
+            code_.lines.begin() + block.first_line + 1,
+            inputs.empty() ? fmt::format("  {} = freeze {}", phi.name, Code::zero(phi.type).text())
+                           : fmt::format("  {} = phi {} {}", phi.name, phi.type.text(), inputs));
       }
     }
   }
@@ -162,6 +179,7 @@ class Region {
   Graph graph_;
   std::vector<uint32_t> dominators_;
   int divergence_;
+  bool has_lost_edges_ = false;
   std::string prefix_;
   std::vector<Block> blocks_;
 };
@@ -178,8 +196,10 @@ Value counted_loop(Code& code) {
   const Type type = choose.of({kI32, kI32, kI64, Type::integer(8)});
   const int stride = choose.of({1, 1, 2, -1});
   const Value start = Code::number(type, choose.of({0, 0, 1, -2}));
-  const Value trips = code.binary("add", code.below(type, choose.of({2, 5, 8})), Code::number(type, 1));
-  const Value end = code.binary("add", start, code.binary("mul", trips, Code::number(type, stride)));
+  const Value trips =
+      code.binary("add", code.below(type, choose.of({2, 5, 8})), Code::number(type, 1));
+  const Value end =
+      code.binary("add", start, code.binary("mul", trips, Code::number(type, stride)));
   const Value first_sum = code.any_value();
   const bool tests_first = choose.percent(40);
   const char* predicate = choose.percent(40) ? "ne" : stride > 0 ? "slt" : "sgt";
@@ -192,7 +212,8 @@ Value counted_loop(Code& code) {
   const Value counter{type, code.new_name(), end.is_uniform};
   const Value sum{first_sum.type, code.new_name(), first_sum.is_uniform};
   if (tests_first) {
-    code.line("br {0}, label {1}.body, label {1}.end", code.compare(predicate, counter, end).text(), header);
+    code.line("br {0}, label {1}.body, label {1}.end", code.compare(predicate, counter, end).text(),
+              header);
     code.start_block(header + ".body");
   }
   const size_t outer_values = code.values.size();
@@ -200,7 +221,8 @@ Value counted_loop(Code& code) {
   ++code.loop_depth;
   if (!code.pointers.empty() && choose.percent(50)) {
     // The counter stays between -10 and 17.
-    const Pointer middle = code.element(choose.of(code.pointers), "i32", Code::number(kI32, choose.between(10, 14)));
+    const Pointer middle =
+        code.element(choose.of(code.pointers), "i32", Code::number(kI32, choose.between(10, 14)));
     const std::string at = code.element(middle, "i32", counter).text();
     code.values.push_back(code.emit_divergent(kI32, "load i32, " + at));
     code.step();
@@ -209,17 +231,21 @@ Value counted_loop(Code& code) {
   for (int count = choose.between(1, 4); count > 0; --count) code.step();
   --code.loop_depth;
   Value next_sum = code.operand(sum.type);
-  if (!sum.type.is_aggregate()) next_sum = code.binary(sum.type.is_float() ? "fadd" : "add", sum, next_sum);
-  const Value next = code.binary(choose.of({"add", "add nsw"}), counter, Code::number(type, stride));
+  if (!sum.type.is_aggregate())
+    next_sum = code.binary(sum.type.is_float() ? "fadd" : "add", sum, next_sum);
+  const Value next =
+      code.binary(choose.of({"add", "add nsw"}), counter, Code::number(type, stride));
   if (tests_first) {
     code.line("br label {}", header);
     code.values.resize(outer_values);
   } else {
-    code.line("br {0}, label {1}, label {1}.end", code.compare(predicate, next, end).text(), header);
+    code.line("br {0}, label {1}, label {1}.end", code.compare(predicate, next, end).text(),
+              header);
   }
   const auto add_phi = [&](const Value& phi, const Value& first, const Value& later) {
     code.lines.insert(code.lines.begin() + phi_line,
-                      fmt::format("  {} = phi {} [{}, {}], [{}, {}]", phi.name, phi.type.text(), first.name, before, later.name, code.block));
+                      fmt::format("  {} = phi {} [{}, {}], [{}, {}]", phi.name, phi.type.text(),
+                                  first.name, before, later.name, code.block));
   };
   add_phi(counter, start, next);
   add_phi(sum, first_sum, next_sum);
