@@ -6,7 +6,10 @@ set(generated ${PROJECT_BINARY_DIR}/install)
 
 install(TARGETS wavekiln wavekiln_library EXPORT Wavekiln
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
-install(PROGRAMS $<TARGET_FILE_DIR:wavekiln>/wavekiln-llc TYPE BIN)
+install(PROGRAMS $<TARGET_FILE_DIR:wavekiln>/wavekiln-llc $<TARGET_FILE_DIR:wavekiln>/wavekiln-fortran
+        TYPE BIN)
+# The program finds it by this path from its own.
+install(TARGETS wavekiln_runtime_library DESTINATION ${CMAKE_INSTALL_BINDIR}/../lib)
 install(FILES include/wavekiln.h TYPE INCLUDE)
 install(FILES docs/wavekiln.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(DIRECTORY docs examples DESTINATION ${CMAKE_INSTALL_DATADIR}/doc/wavekiln

@@ -13,6 +13,7 @@
 #include "driver/libraries.h"
 #include "driver/pipeline.h"
 #include "driver/spirv_input.h"
+#include "fortran/build.h"
 #include "llc_flags.h"
 #include "llvm/writer.h"
 #include "spirv/text/text.h"
@@ -114,6 +115,14 @@ void execute(CommandLine& line, const Source& source) {
   driver::run_command(line.run);
 }
 
+// Build systems want one word for a compiler, so the link `wavekiln-fortran` does as well.
+std::optional<std::vector<std::string>> fortran_words(std::vector<std::string> words) {
+  const bool is_linked = !words.empty() && words[0].ends_with("wavekiln-fortran");
+  if (!is_linked && (words.size() < 2 || words[1] != "fortran")) return std::nullopt;
+  words.erase(words.begin(), words.begin() + (is_linked ? 1 : 2));
+  return words;
+}
+
 }  // namespace
 }  // namespace wk::cli
 
@@ -124,6 +133,7 @@ int main(int argc, char** argv) {
   std::signal(SIGXFSZ, SIG_IGN);
   std::optional<Source> source;
   try {
+    if (const auto words = cli::fortran_words({argv, argv + argc})) return fortran::build(*words);
     if (auto line = cli::parse_any_command_line({argv, argv + argc}))
       cli::execute(*line, source.emplace(line->input));
     return EXIT_SUCCESS;

@@ -36,12 +36,16 @@ std::string print(const Program& program) {
 }
 
 // FIR's rules let some ill-typed programs through, so the result is verified too.
-ir::Module lower(const Program& program) {
-  return with_origins(program, [](const View& view) {
-    ir::Module module = lower_module(view);
+ir::Module lower(const Program& program, Notes* notes) {
+  return with_origins(program, [notes](const View& view) {
+    ir::Module module = lower_module(view, notes);
     ir::verify(module);
     return module;
   });
+}
+
+std::string origin_of(const Program& program, Location operation) {
+  return mlir::origin_of(program.text, operation);
 }
 
 }  // namespace wk::fir

@@ -96,6 +96,20 @@ constexpr OpRow kTable[] = {
      "(? atomic region )? (? cleanup region )? (? data_ptr_ptr region )?"},
     {yield, kNew, "fir.yield", "any*", "", "(? ( $0 : type$0 ) )? attr-dict"},
 
+    // OpenMP's atomic construct.
+    {atomic_read, kNew, "omp.atomic.read", "address address", "",
+     "$0 = $1 (? hint ( ~hint ) )? (? memory_order ( ~memory_order ) )? : type$0 , type$1 , "
+     "!element_type attr-dict"},
+    {atomic_write, kNew, "omp.atomic.write", "address any", "",
+     "$0 = $1 (? hint ( ~hint ) )? (? memory_order ( ~memory_order ) )? : type$0 , type$1 "
+     "attr-dict"},
+    {atomic_update, kNew, "omp.atomic.update", "address", "",
+     "(? hint ( ~hint ) )? (? memory_order ( ~memory_order ) )? $0 : type$0 region attr-dict"},
+    {atomic_capture, kNew, "omp.atomic.capture", "", "",
+     "(? hint ( ~hint ) )? (? memory_order ( ~memory_order ) )? region attr-dict"},
+    {atomic_yield, kNew, "omp.yield", "any", "", "( $0 : type$0 ) attr-dict"},
+    {end, kNew, "omp.terminator", "", "", "attr-dict"},
+
     // Control.
     {ret, kBoth, "return", "any*", "", kReturn},
     {ret, kNew, "func.return", "any*", "", kReturn},

@@ -31,6 +31,7 @@ enum class Code : uint8_t {
   unreachable,
   result,
   yield,
+  atomic_yield,
   has_value,
   end,
 
@@ -54,6 +55,10 @@ enum class Code : uint8_t {
   stack_save,
   stack_restore,
   char_convert,
+  atomic_read,
+  atomic_write,
+  atomic_update,
+  atomic_capture,
   address_of,
   declare,
   volatile_cast,

@@ -13,9 +13,12 @@ std::string first_position(const Module& module, std::string_view text) {
   for (unsigned hops = 0; hops < kMaxNesting; ++hops) {
     const size_t quote = text.find("\":");
     if (quote != std::string_view::npos && quote > 0) {
-      const size_t start = text.rfind('"', quote - 1) + 1;
+      const size_t start = text.rfind('"', quote - 1);
+      if (start == std::string_view::npos) break;
+      const Source name("", std::string(text.substr(start, quote + 1 - start)));
+      Arena arena;
       const size_t end = text.find_first_not_of("0123456789:", quote + 1);
-      return fmt::format("{}{}", text.substr(start, quote - start),
+      return fmt::format("{}{}", Cursor(name).string(arena),
                          text.substr(quote + 1, end - quote - 1));
     }
     // A fused location's metadata comes before its list.
@@ -35,11 +38,29 @@ std::string first_position(const Module& module, std::string_view text) {
 
 }  // namespace
 
+std::string origin_in_text(std::string_view text, Location place) {
+  size_t use = text.find("loc(", place.offset);
+  for (unsigned hops = 0; use != std::string_view::npos && hops < kMaxNesting; ++hops) {
+    const std::string_view line = text.substr(use, text.find('\n', use) - use);
+    const size_t sigil = line.find('#');
+    if (sigil == std::string_view::npos) return first_position(Module(), line);
+    const std::string_view name(
+        &line[sigil], std::ranges::find_if_not(line.substr(sigil + 1), is_word_character));
+    use = text.find(fmt::format("\n{} = ", name));
+    use = text.find("loc(", use);
+  }
+  return "";
+}
+
+std::string origin_of(const Module& module, Location operation) {
+  const auto op = std::ranges::lower_bound(module.ops, operation.offset, {},
+                                           [](const OpInfo& info) { return info.location.offset; });
+  if (op == module.ops.end() || op->location.offset != operation.offset || !op->origin) return "";
+  return first_position(module, module[op->origin].text);
+}
+
 void note_origin(const Module& module, Error& error) {
-  const auto op = std::ranges::find(module.ops, error.location.offset,
-                                    [](const OpInfo& info) { return info.location.offset; });
-  if (op == module.ops.end() || !op->origin) return;
-  const std::string position = first_position(module, module[op->origin].text);
+  const std::string position = origin_of(module, error.location);
   if (!position.empty()) error.notes.push_back({{}, "this comes from " + position});
 }
 

@@ -95,9 +95,8 @@ void finish(const ir::Module& module, ir::Function& function, const Target& targ
   reduce_strength(module, function);
 }
 
-}  // namespace
-
-void optimize(ir::Module& module, const Target& target, unsigned threads) {
+// Gives the functions that remain.
+std::vector<ir::GlobalId> inline_and_reduce(ir::Module& module, unsigned threads) {
   Inliner inliner(module);
   const auto function_of = [&](ir::GlobalId id) -> ir::Function& {
     return *module.globals[id].function;
@@ -118,9 +117,18 @@ void optimize(ir::Module& module, const Target& target, unsigned threads) {
     inliner.finish(id);
   }
   std::erase_if(functions, [&](ir::GlobalId id) { return inliner.is_dead(id); });
+  return functions;
+}
+
+}  // namespace
+
+void flatten(ir::Module& module) { inline_and_reduce(module, 1); }
+
+void optimize(ir::Module& module, const Target& target, unsigned threads) {
+  const std::vector<ir::GlobalId> functions = inline_and_reduce(module, threads);
   for (const ir::GlobalId id : functions) extract_constant_tables(module, id);
   in_parallel(functions, threads,
-              [&](ir::GlobalId id) { finish(module, function_of(id), target); });
+              [&](ir::GlobalId id) { finish(module, *module.globals[id].function, target); });
 }
 
 void run_pass(std::string_view name, ir::Module& module, const Target& target) {

@@ -10,6 +10,8 @@ namespace wk::opt {
 
 // The result does not depend on the number of threads.
 void optimize(ir::Module& module, const Target& target, unsigned threads = 1);
+// Its first part alone, which suits any target and merges no accesses.
+void flatten(ir::Module& module);
 
 // An unknown name is an error in the command line.
 void run_pass(std::string_view name, ir::Module& module, const Target& target);

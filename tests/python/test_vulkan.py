@@ -382,3 +382,28 @@ def test_a_value_leaves_a_divergent_loop_as_it_was(work):
     }"""
     [squares] = run(work, from_ir(work, kernel), np.zeros(4), "i32:1", grid=4)
     assert list(squares) == [1, 4, 36, 1764]
+
+
+def test_lanes_keep_what_they_loaded_before_leaving_a_loop(work):
+    """Debian 12's lavapipe needs help with this, in an inner loop too."""
+    body = """br label %outer
+    outer:
+      %round = phi i32 [0, %0], [%next.round, %found]
+      br label %search
+    search:
+      %k = phi i32 [0, %outer], [%next, %search]
+      %entry = getelementptr <2 x i32>, ptr addrspace(1) @table, i32 %k
+      %pair = load volatile <2 x i32>, ptr addrspace(1) %entry
+      %key = extractelement <2 x i32> %pair, i32 0
+      %wanted = and i32 %x, 3
+      %next = add i32 %k, 1
+      %is_found = icmp eq i32 %key, %wanted
+      br i1 %is_found, label %found, label %search
+    found:
+      %y = extractelement <2 x i32> %pair, i32 1
+      %next.round = add i32 %round, 1
+      %again = icmp ult i32 %next.round, %wanted
+      br i1 %again, label %outer, label %done
+    done:"""
+    pairs = ", ".join(f"i32 {key}, i32 {100 + key}" for key in range(4))
+    agree(work, kernel(body, f"@table = addrspace(1) global [8 x i32] [{pairs}]"), words(64))

@@ -116,6 +116,7 @@ void BodyLowering::apply_slice(Entity& entity, Value slice) {
 
 // With a slice, a subscript counts from the array's lower bound to the slice's first element.
 ir::Value BodyLowering::array_coor(const OpInfo& op) {
+  if (notes_ != nullptr && counter_of_saved_values(*this, op)) return place_of_saved_value(op);
   const Value array = op.operand(0);
   const Type element = element_of(type_of(array));
   const bool is_boxed = is(array, kBoxes);

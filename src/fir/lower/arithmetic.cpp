@@ -74,30 +74,6 @@ ir::Value BodyLowering::compare(const OpInfo& op) {
   return emit_.op(is_either ? Op::bit_or : Op::bit_and, ir::kI1, {part(0), part(1)});
 }
 
-// (a + bi) and (c + di), by the textbook formulas.
-ir::Value BodyLowering::complex_arithmetic(Op which, ir::List<ir::Value> numbers, ir::Flags flags) {
-  const auto apply = [&](Op how, ir::List<ir::Value> operands) {
-    return emit_.op(how, emit_.type(operands[0]), operands, 0, flags);
-  };
-  const auto number = [&](ir::List<ir::Value> parts) {
-    return emit_.aggregate(emit_.type(numbers[0]), parts);
-  };
-  const ir::Value a = emit_.extract(numbers[0], 0);
-  const ir::Value b = emit_.extract(numbers[0], 1);
-  if (which == Op::fneg) return number({apply(which, {a}), apply(which, {b})});
-  const ir::Value c = emit_.extract(numbers[1], 0);
-  const ir::Value d = emit_.extract(numbers[1], 1);
-  const auto products = [&](Op combine, ir::List<ir::Value> factors) {
-    return apply(combine, {apply(Op::fmul, factors.first(2)), apply(Op::fmul, factors.last(2))});
-  };
-  if (which == Op::fmul)
-    return number({products(Op::fsub, {a, c, b, d}), products(Op::fadd, {a, d, b, c})});
-  if (which != Op::fdiv) return number({apply(which, {a, c}), apply(which, {b, d})});
-  const ir::Value norm = products(Op::fadd, {c, c, d, d});
-  return number({apply(which, {products(Op::fadd, {a, c, b, d}), norm}),
-                 apply(which, {products(Op::fsub, {b, c, a, d}), norm})});
-}
-
 void BodyLowering::call_math(const OpInfo& op) {
   struct Names {
     std::string_view intrinsic;
@@ -125,7 +101,7 @@ void BodyLowering::call_math(const OpInfo& op) {
       factors >= 1 && factors <= kMaxFactors) {
     ir::Value product = base;
     for (int64_t i = 1; i < factors; ++i)
-      product = complex_arithmetic(Op::fmul, {product, base}, flags_of(op));
+      product = emit_.complex_arithmetic(Op::fmul, {product, base}, flags_of(op));
     return set(op.result(), product);
   }
   const unsigned bits = lowered(op.operand(1)).width();

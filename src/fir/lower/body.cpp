@@ -17,6 +17,13 @@ void BodyLowering::lower_function(const OpInfo& op) {
   emit_.set_location(op.location);
   context_.aliasing.start_function();
   receive_arguments(op);
+  if (context_.notes != nullptr) {
+    notes_ = &context_.notes->functions.back();
+    notes_->is_pure =
+        has_flag(op, "fir.proc_attrs", "pure") || has_flag(op, "fir.proc_attrs", "elemental");
+    const mlir::Values arguments = text[*entry_of(op.region(0))].arguments;
+    for (size_t i = 0; i < arguments.size(); ++i) note_box(arguments[i]);
+  }
   lower_region(op.region(0), nullptr);
   emit_.finish();
   context_.aliasing.finish_function(*function_);
@@ -68,11 +75,13 @@ Values BodyLowering::lower_block(mlir::Block block) {
     const OpInfo& op = text[id];
     context_.current = &op;
     emit_.set_location(op.location);
-    if (code_of(op) == Code::result || code_of(op) == Code::has_value) {
+    if (code_of(op) == Code::result || code_of(op) == Code::has_value ||
+        code_of(op) == Code::atomic_yield) {
       results = all(op.operands);
-    } else {
+    } else if (code_of(op) != Code::store || !context_.idle_counters.contains(op.operand(1).id)) {
       lower(op);
       if (function_ != nullptr) context_.aliasing.note(op, *function_);
+      if (notes_ != nullptr) take_notes(op);
     }
   }
   context_.current = parent;
@@ -128,6 +137,10 @@ void BodyLowering::lower(const OpInfo& op) {
       emit_.op(ir::Op::stackrestore, ir::kVoid, {at(op.operand(0))});
       return;
     case Code::char_convert: return char_convert(op);
+    case Code::atomic_read:
+    case Code::atomic_write:
+    case Code::atomic_update: atomic(op); return;
+    case Code::atomic_capture: return atomic_capture(op);
 
     case Code::unbox: return unbox(op);
     case Code::box_dims:
@@ -237,7 +250,7 @@ ir::Value BodyLowering::lower_value(const OpInfo& op) {
     case Code::compare: return compare(op);
     case Code::choose: return emit_.select(at(op.operand(0)), at(op.operand(1)), at(op.operand(2)));
     case Code::complex_arithmetic:
-      return complex_arithmetic(row_of(op).op, list_of(all(op.operands)), flags_of(op));
+      return emit_.complex_arithmetic(row_of(op).op, list_of(all(op.operands)), flags_of(op));
     default: return query(op);
   }
 }

@@ -10,12 +10,14 @@
 #include "fir/lower/dynamic_types.h"
 #include "fir/lower/emitter.h"
 #include "fir/lower/literals.h"
+#include "fir/lower/shapes.h"
+#include "fir/updates.h"
 
 namespace wk::fir {
 
 // What the bodies of a module share.
 struct Context {
-  Context(const View& view, ir::Module& module);
+  Context(const View& view, ir::Module& module, Notes* notes);
 
   const View& view;
   ir::Module& module;
@@ -27,8 +29,15 @@ struct Context {
   Table<Value, ir::Value> values;
   Table<Value, uint32_t> uses;
   tsl::robin_map<uint32_t, Value> result_buffers;  // By the value that `fir.save_result` saves.
+  tsl::robin_set<uint32_t> idle_counters;
+  UpdateFinder updates;
+  Notes* notes;  // Null unless they are wanted.
+  std::optional<Shapes> shapes;
   const OpInfo* current = nullptr;
 };
+
+// If the operation addresses the values that WHERE or FORALL saves, the variable that counts them.
+Value counter_of_saved_values(const View& view, const OpInfo& op);
 
 class BodyLowering : View {
  public:
@@ -102,10 +111,11 @@ class BodyLowering : View {
   // loops.cpp
   template <class Body>
   Values counted_loop(ir::Value lower, ir::Value upper, ir::Value step, const Values& initial,
-                      Body body);
+                      Body body, const Loop& note = {});
   template <class Body>
   Values with_own_stack(Body body);
   void do_loop(const OpInfo& op);
+  void reducing_loop(const OpInfo& op, Operator how);
   void iterate_while(const OpInfo& op);
   void concurrent_loop(const OpInfo& op, size_t dimension);
   void concurrent_iteration(const OpInfo& op);
@@ -119,6 +129,7 @@ class BodyLowering : View {
   void return_results(const OpInfo& op);
   ir::Value from_pieces(ir::List<ir::Value> pieces, ir::Type type);
   Values to_pieces(ir::Value value, const Slot& slot);
+  bool is_idle_initialization(const OpInfo& call) const;
   void call(const OpInfo& op);
   void dispatch(const OpInfo& op);
   void call_with(const OpInfo& op, ir::Value callee, std::span<const Value> arguments,
@@ -137,6 +148,32 @@ class BodyLowering : View {
   void store(ir::Value address, Value value, Access access = {});
   Access access_to(Value address) const;
   ir::Value address_of(const OpInfo& op, std::string_view name);
+
+  // atomics.cpp
+  ir::Value atomic(const OpInfo& op);
+  ir::Value updated(const OpInfo& update, ir::Value old);
+  void atomic_capture(const OpInfo& op);
+
+  // saved_values.cpp
+  ir::Value place_of_saved_value(const OpInfo& op);
+
+  // take_notes.cpp
+  void take_notes(const OpInfo& op);
+  Object* object_at(ir::Value pointer) const;
+  Object& add_object(ir::Value pointer, Type type, ir::Value bytes = {});
+  void note_box(Value value);
+  void note_allocation(const OpInfo& op, ir::Value pointer, ir::Value bytes);
+  ir::Value declared_bytes(const OpInfo& op);
+  void note_declaration(const OpInfo& op);
+  void note_call(const OpInfo& op, ir::Value call, std::span<const Value> arguments,
+                 ir::Value result_buffer);
+  void note_subscripts(ir::Value address, std::span<const Value> subscripts);
+  void note_store(const OpInfo& op);
+  void note_reductions(const OpInfo& op, Loop& loop);
+  ir::Value reduced_array(Value variable);
+  ir::Value reduced_variable(Value variable);
+  Loop::Kind kind_of_loop(const OpInfo& op) const;
+  std::optional<Operator> carried_operator(const OpInfo& loop) const;
 
   // descriptors.cpp
   ir::Value read(Value box, BoxField field);
@@ -189,7 +226,7 @@ class BodyLowering : View {
   ir::Value cheap_power(ir::Value base, ir::Value exponent, ir::Flags flags);
   ir::Value arithmetic(const OpInfo& op);
   ir::Value compare(const OpInfo& op);
-  ir::Value complex_arithmetic(ir::Op which, ir::List<ir::Value> numbers, ir::Flags flags);
+
   void call_math(const OpInfo& op);
   ir::Value cast(const OpInfo& op);
   ir::Value convert(const OpInfo& op);
@@ -205,6 +242,10 @@ class BodyLowering : View {
   Blocks* blocks_ = nullptr;
   Value result_variable_;                   // It lives in the caller's buffer.
   tsl::robin_set<uint32_t> saved_results_;  // Calls have put these in their buffers already.
+  FunctionNotes* notes_ = nullptr;
+  ir::Value last_base_;                         // Of the descriptor that was made last.
+  tsl::robin_map<uint32_t, ir::Value> totals_;  // By the value that an outer loop carries.
+  tsl::robin_map<uint32_t, ir::Value> reduced_arrays_;
   bool grew_stack_ = false;
   bool is_in_recipe_ = false;
   unsigned depth_ = 0;  // Of concurrent loops, counting each index.

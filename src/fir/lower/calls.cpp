@@ -101,7 +101,20 @@ const Convention& BodyLowering::convention_of(const OpInfo& op, std::span<const 
   return context_.abi.convention(interface);
 }
 
+// Flang initializes the temporary of a structure constructor, and then sets every component.
+bool BodyLowering::is_idle_initialization(const OpInfo& call) const {
+  if (!has(call, "callee") || name_attribute(call, "callee") != "_FortranAInitialize") return false;
+  Value variable = call.operands[0];
+  for (const Code step : {Code::convert, Code::embox}) {
+    if (const OpInfo* op = maker(variable, step)) variable = op->operands[0];
+  }
+  const OpInfo* declaration = maker(variable, Code::declare);
+  return declaration != nullptr && name_attribute(*declaration, "uniq_name") == "ctor.temp" &&
+         !context_.shapes->leads_to_addresses(type_of(variable));
+}
+
 void BodyLowering::call(const OpInfo& op) {
+  if (notes_ != nullptr && is_idle_initialization(op)) return;
   if (has(op, "callee")) return call_named(op, name_attribute(op, "callee"));
   const std::span<const Value> arguments = op.operands.subspan(1);
   call_with(op, at(op.operands[0]), arguments, convention_of(op, arguments, nullptr));
@@ -163,6 +176,7 @@ void BodyLowering::call_with(const OpInfo& op, ir::Value callee, std::span<const
   const ir::Type type = context_.module.signatures[convention.of_calls].result.type;
   const ir::Value returned = emit_.op(ir::Op::call, type, list_of(operands), convention.of_calls,
                                       type.is_float() ? flags_of(op) : ir::Flags{});
+  if (notes_ != nullptr) note_call(op, returned, arguments, is_saved ? operands[1] : ir::Value{});
   if (result.passing == Passing::memory) {
     const bool is_needed = context_.uses[op.result()] > (is_saved ? 1 : 0);
     if (is_needed) set(op.result(), load(operands[1], type_of(op.result())));

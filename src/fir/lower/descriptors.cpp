@@ -20,8 +20,10 @@ constexpr std::pair<int64_t, ir::Type> kFields[] = {{0, kPointer}, {8, ir::kI64}
 // `box` may also be the address of one.
 ir::Value BodyLowering::read(Value box, BoxField field) {
   if (emit_.makes_constants() && is(box, kBoxes)) return emit_.extract(at(box), field);
-  return emit_.load(kFields[field].second, emit_.offset(at(box), kFields[field].first),
-                    kOfDescriptor);
+  const ir::Value value =
+      emit_.load(kFields[field].second, emit_.offset(at(box), kFields[field].first), kOfDescriptor);
+  if (notes_ != nullptr && field == kBase) notes_->bases.insert(value.id);
+  return value;
 }
 
 ir::Value BodyLowering::read(Value box, ir::Value dimension, DimensionField field) {
@@ -124,6 +126,7 @@ ir::Value BodyLowering::make_descriptor(const OpInfo& op, const Entity& entity, 
   }
   const int64_t words = fields.size() - kFirstDimension + kHeaderBytes / kWordBytes;
   const ir::Value descriptor = add_descriptor(box, words);
+  last_base_ = entity.base;
   int64_t offset = 0;
   for (const ir::Value field : fields) {
     emit_.store(emit_.offset(descriptor, offset), field, kOfDescriptor);

@@ -110,6 +110,28 @@ Value Emitter::resize(Value integer, Type to, bool is_signed) {
   return op(to.width() < from.width() ? Op::trunc : is_signed ? Op::sext : Op::zext, to, {integer});
 }
 
+// (a + bi) and (c + di), by the textbook formulas.
+Value Emitter::complex_arithmetic(Op which, ir::List<Value> numbers, ir::Flags flags) {
+  const auto apply = [&](Op how, ir::List<Value> operands) {
+    return op(how, type(operands[0]), operands, 0, flags);
+  };
+  const auto number = [&](ir::List<Value> parts) { return aggregate(type(numbers[0]), parts); };
+  const Value a = extract(numbers[0], 0);
+  const Value b = extract(numbers[0], 1);
+  if (which == Op::fneg) return number({apply(which, {a}), apply(which, {b})});
+  const Value c = extract(numbers[1], 0);
+  const Value d = extract(numbers[1], 1);
+  const auto products = [&](Op combine, ir::List<Value> factors) {
+    return apply(combine, {apply(Op::fmul, factors.first(2)), apply(Op::fmul, factors.last(2))});
+  };
+  if (which == Op::fmul)
+    return number({products(Op::fsub, {a, c, b, d}), products(Op::fadd, {a, d, b, c})});
+  if (which != Op::fdiv) return number({apply(which, {a, c}), apply(which, {b, d})});
+  const Value norm = products(Op::fadd, {c, c, d, d});
+  return number({apply(which, {products(Op::fadd, {a, c, b, d}), norm}),
+                 apply(which, {products(Op::fsub, {b, c, a, d}), norm})});
+}
+
 Value Emitter::aggregate(Type type, ir::List<Value> members) {
   if (members.empty()) return body().zero(type);
   if (!makes_constants()) return emit(Op::build, type, members);
@@ -169,7 +191,13 @@ Value Emitter::stack(Type type, Value count, uint64_t alignment) {
                                   static_cast<uint64_t>(std::countr_zero(alignment))};
   const Value storage = body().create(Op::alloca, kPointer, {count},
                                       std::bit_cast<uint64_t>(allocation), {}, location());
-  body().insert(storage, known(count) ? ir::Body::kEntry : block());
+  // In a finished function, the first block ends in a branch.
+  const Value last = body().terminator(ir::Body::kEntry);
+  if (!known(count)) {
+    body().insert(storage, block());
+  } else {
+    body().insert(storage, ir::Body::kEntry, last && body().op(last) == Op::br ? last : Value{});
+  }
   return storage;
 }
 
@@ -245,6 +273,21 @@ ir::BlockId Emitter::continue_if(Value condition) {
   cond_br(condition, next, otherwise);
   move_to_end(next);
   return otherwise;
+}
+
+Join Emitter::start_loop(ir::List<Value> initial) {
+  boost::container::small_vector<Type, 8> types;
+  for (const Value value : initial) types.push_back(type(value));
+  Join head = add_join(list_of(types));
+  jump(head, initial);
+  move_to_end(head.block);
+  return head;
+}
+
+void Emitter::end_loop(Join& head, ir::List<Value> next, ir::BlockId exit) {
+  jump(head, next);
+  seal(head);
+  move_to_end(exit);
 }
 
 }  // namespace wk::fir

@@ -37,6 +37,9 @@ class Emitter : public ir::Builder {
  public:
   // Without a function it makes initializers, where anything that is not constant is an error.
   Emitter(ir::Module& module, ir::Function* function);
+  // For more code in a function that has its blocks.
+  static Emitter resume(ir::Module& module, ir::Function& function) { return {module, function}; }
+  const ir::Layout& layout() const { return layout_; }
   bool makes_constants() const { return function_ == nullptr; }
   // Ends the function's first block, which holds its variables.
   void finish();
@@ -63,6 +66,8 @@ class Emitter : public ir::Builder {
   }
   ir::Value select(ir::Value condition, ir::Value if_true, ir::Value if_false);
   ir::Value resize(ir::Value integer, ir::Type to, bool is_signed = true);
+  // `which` is fneg, fadd, fsub, fmul or fdiv.
+  ir::Value complex_arithmetic(ir::Op which, ir::List<ir::Value> numbers, ir::Flags flags);
 
   ir::Value aggregate(ir::Type type, ir::List<ir::Value> members);
   ir::Value extract(ir::Value aggregate, uint64_t index);
@@ -88,8 +93,14 @@ class Emitter : public ir::Builder {
   void seal(const Join& join);
   // Goes on in a new block if `condition` holds, else in the block that it gives.
   ir::BlockId continue_if(ir::Value condition);
+  // Goes on in the header of a loop, whose phis start with these values.
+  Join start_loop(ir::List<ir::Value> initial);
+  void end_loop(Join& head, ir::List<ir::Value> next, ir::BlockId exit);
 
  private:
+  Emitter(ir::Module& module, ir::Function& function)
+      : Builder(function.body), layout_(module.layout), function_(&function) {}
+
   ir::Value fold(ir::Op op, ir::Type result, ir::List<ir::Value> operands, uint64_t imm);
   ir::Value access(ir::Op op, ir::Type type, ir::List<ir::Value> operands, uint64_t alignment,
                    Access access);

@@ -8,21 +8,6 @@ using ir::Predicate;
 
 namespace {
 
-Join start_loop(Emitter& emit, const Values& initial) {
-  boost::container::small_vector<ir::Type, 8> types;
-  for (const ir::Value value : initial) types.push_back(emit.type(value));
-  Join head = emit.add_join(list_of(types));
-  emit.jump(head, list_of(initial));
-  emit.move_to_end(head.block);
-  return head;
-}
-
-void end_loop(Emitter& emit, Join& head, const Values& next, ir::BlockId exit) {
-  emit.jump(head, list_of(next));
-  emit.seal(head);
-  emit.move_to_end(exit);
-}
-
 Values joined(ir::Value first, std::span<const ir::Value> rest) {
   Values values{first};
   values.insert(values.end(), rest.begin(), rest.end());
@@ -35,15 +20,22 @@ Values joined(ir::Value first, std::span<const ir::Value> rest) {
 // carried values after the loop. Counting the trips first keeps a bound near the limit harmless.
 template <class Body>
 Values BodyLowering::counted_loop(ir::Value lower, ir::Value upper, ir::Value step,
-                                  const Values& initial, Body body) {
+                                  const Values& initial, Body body, const Loop& note) {
   ir::Value trips = emit_.binary(Op::add, emit_.binary(Op::sub, upper, lower), step);
   if (emit_.known(step) != 1) trips = emit_.binary(Op::sdiv, trips, step);
-  Join head = start_loop(emit_, joined(trips, list_of(joined(lower, list_of(initial)))));
+  const ir::BlockId before = emit_.block();
+  Join head = emit_.start_loop(list_of(joined(trips, list_of(joined(lower, list_of(initial))))));
+  if (notes_ != nullptr) {
+    notes_->loops.push_back({note.kind, emit_.location(), head.block,
+                             emit_.body().terminator(before), trips, lower, step, head.phis[1],
+                             note.reductions});
+  }
   const Values current(head.phis.begin() + 1, head.phis.end());
   const ir::BlockId exit = emit_.continue_if(emit_.compare(Predicate::sgt, head.phis[0], 0));
   const Values carried = body(current);
   const Values next = joined(emit_.add(current[0], step), list_of(carried));
-  end_loop(emit_, head, joined(emit_.subtract(head.phis[0], emit_.i64(1)), list_of(next)), exit);
+  emit_.end_loop(head, list_of(joined(emit_.subtract(head.phis[0], emit_.i64(1)), list_of(next))),
+                 exit);
   return current;
 }
 
@@ -63,23 +55,54 @@ Values BodyLowering::with_own_stack(Body body) {
 
 void BodyLowering::do_loop(const OpInfo& op) {
   const mlir::Block block = *entry_of(op.region(0));
+  Loop note{notes_ != nullptr ? kind_of_loop(op) : Loop::Kind::serial};
+  if (note.kind == Loop::Kind::elemental && op.operand(4)) {
+    if (const std::optional<Operator> how = carried_operator(op)) return reducing_loop(op, *how);
+    note.kind = Loop::Kind::serial;
+  }
   const bool has_final = has(op, "finalValue");
+  const auto body = [&](const Values& current) {
+    set_all(text[block].arguments, list_of(current));
+    Values next = with_own_stack([&] { return lower_block(block); });
+    if (has_final) next.erase(next.begin());
+    return next;
+  };
   const Values last = counted_loop(at(op.operand(0)), at(op.operand(1)), at(op.operand(2)),
-                                   all(op.group(4)), [&](const Values& current) {
-                                     set_all(text[block].arguments, list_of(current));
-                                     Values next =
-                                         with_own_stack([&] { return lower_block(block); });
-                                     if (has_final) next.erase(next.begin());
-                                     return next;
-                                   });
+                                   all(op.group(4)), body, note);
   set_all(op.results, list_of(last).last(op.results.size()));
+}
+
+// The carried value is kept in a variable, like any other that a parallel loop reduces. The loops
+// of a nest share one.
+void BodyLowering::reducing_loop(const OpInfo& op, Operator how) {
+  const mlir::Block block = *entry_of(op.region(0));
+  const Type type = type_of(op.result());
+  const ir::Value initial = at(op.operand(4));
+  ir::Value total = totals_[op.operand(4).id];
+  if (!total) {
+    total = emit_.spill(initial);
+    add_object(total, type).flags |= ObjectFlag::local;
+  }
+  const auto body = [&](const Values& current) {
+    set_all(text[block].arguments, {current[0], emit_.load(lowered(type), total)});
+    if (maker(text[text[block].last].operands[0], Code::do_loop) != nullptr)
+      totals_[text[block].arguments[1].id] = total;
+    return with_own_stack([&] {
+      emit_.store(total, lower_block(block)[0]);
+      return Values();
+    });
+  };
+  counted_loop(at(op.operand(0)), at(op.operand(1)), at(op.operand(2)), {}, body,
+               {.kind = Loop::Kind::elemental, .reductions = {{total, how}}});
+  set(op.result(), emit_.load(lowered(type), total));
 }
 
 void BodyLowering::iterate_while(const OpInfo& op) {
   const mlir::Block block = *entry_of(op.region(0));
   const ir::Value upper = at(op.operand(1));
   const ir::Value step = at(op.operand(2));
-  Join head = start_loop(emit_, joined(at(op.operand(0)), list_of(all(op.operands.subspan(3)))));
+  Join head =
+      emit_.start_loop(list_of(joined(at(op.operand(0)), list_of(all(op.operands.subspan(3))))));
   const ir::Value index = head.phis[0];
   const std::optional<int64_t> known_step = emit_.known(step);
   const auto test = [&](bool is_upward) {
@@ -91,26 +114,30 @@ void BodyLowering::iterate_while(const OpInfo& op) {
   const ir::BlockId exit = emit_.continue_if(emit_.binary(Op::bit_and, head.phis[1], in_range));
   set_all(text[block].arguments, list_of(head.phis));
   const Values next = with_own_stack([&] { return lower_block(block); });
-  end_loop(emit_, head, joined(emit_.add(index, step), list_of(next).last(head.phis.size() - 1)),
-           exit);
+  emit_.end_loop(head,
+                 list_of(joined(emit_.add(index, step), list_of(next).last(head.phis.size() - 1))),
+                 exit);
   set_all(op.results, list_of(head.phis).last(op.results.size()));
 }
 
-// On the host the iterations run in order, with the first index outermost.
+// The iterations run in order, with the first index outermost.
 void BodyLowering::concurrent_loop(const OpInfo& op, size_t dimension) {
   if (++depth_ > mlir::kMaxNesting) reject(op, "has more indices than loops may nest");
+  Loop note{Loop::Kind::concurrent};
+  if (notes_ != nullptr) note_reductions(op, note);
+  const auto body = [&](const Values& current) {
+    set(text[*entry_of(op.region(0))].arguments[dimension], current[0]);
+    return with_own_stack([&] {
+      if (dimension + 1 < op.group(0).size()) {
+        concurrent_loop(op, dimension + 1);
+      } else {
+        concurrent_iteration(op);
+      }
+      return Values();
+    });
+  };
   counted_loop(at(op.group(0)[dimension]), at(op.group(1)[dimension]), at(op.group(2)[dimension]),
-               {}, [&](const Values& current) {
-                 set(text[*entry_of(op.region(0))].arguments[dimension], current[0]);
-                 return with_own_stack([&] {
-                   if (dimension + 1 < op.group(0).size()) {
-                     concurrent_loop(op, dimension + 1);
-                   } else {
-                     concurrent_iteration(op);
-                   }
-                   return Values();
-                 });
-               });
+               {}, body, note);
   --depth_;
 }
 
@@ -126,12 +153,15 @@ void BodyLowering::concurrent_iteration(const OpInfo& op) {
     require(op, recipe != nullptr && code_of(*recipe) == Code::local,
             "names no 'fir.local' recipe");
     const ir::Value own = emit_.stack(types_.in_memory(type_attribute(*recipe, "type")));
+    if (notes_ != nullptr)
+      add_object(own, type_attribute(*recipe, "type")).flags |= ObjectFlag::local;
     run_recipe(*recipe, kInit, {at(variable), own});
     run_recipe(*recipe, kCopy, {at(variable), own});
     set(text[block].arguments[argument++], own);
     locals.emplace_back(recipe, own);
   }
-  for (const Value variable : op.group(4)) set(text[block].arguments[argument++], at(variable));
+  for (const Value variable : op.group(4))
+    set(text[block].arguments[argument++], reduced_variable(variable));
   lower_block(block);
   for (const auto& [recipe, own] : locals) run_recipe(*recipe, kDealloc, {own});
 }
@@ -175,7 +205,7 @@ ir::Value BodyLowering::integer_power(const OpInfo& op) {
   }
   const Op multiply = type.is_float() ? Op::fmul : Op::mul;
   const ir::Value one = this->one(type);
-  Join head = start_loop(emit_, {one, base, emit_.op(Op::abs, counter, {exponent})});
+  Join head = emit_.start_loop({one, base, emit_.op(Op::abs, counter, {exponent})});
   const ir::Value square = head.phis[1];
   const ir::Value bits = head.phis[2];
   const ir::Value product =
@@ -183,7 +213,7 @@ ir::Value BodyLowering::integer_power(const OpInfo& op) {
                    head.phis[0]);
   const ir::Value rest = emit_.binary(Op::lshr, bits, emit_.constant(counter, 1));
   const ir::BlockId exit = emit_.continue_if(emit_.compare(Predicate::ne, rest, 0));
-  end_loop(emit_, head, {product, emit_.binary(multiply, square, square, flags), rest}, exit);
+  emit_.end_loop(head, {product, emit_.binary(multiply, square, square, flags), rest}, exit);
 
   const ir::Value is_negative = emit_.compare(Predicate::slt, exponent, 0);
   if (type.is_float()) {

@@ -20,13 +20,17 @@ ir::Value BodyLowering::allocate(const OpInfo& op) {
     scale(op.operand(0));
   }
   for (const Value extent : op.group(1)) scale(extent);
-  if (code_of(op) == Code::alloca) {
-    grew_stack_ |= !emit_.known(count);
-    return emit_.stack(unit, count);
-  }
-  // A null address would mean that it is not allocated.
+  const bool is_on_stack = code_of(op) == Code::alloca;
+  grew_stack_ |= is_on_stack && !emit_.known(count);
+  if (is_on_stack && notes_ == nullptr) return emit_.stack(unit, count);
   const ir::Value bytes = emit_.multiply(count, emit_.i64(layout_.alloc_size(unit)));
-  return call_runtime("malloc", kPointer, {emit_.binary(ir::Op::smax, bytes, emit_.i64(1))});
+  // A null address would mean that it is not allocated.
+  const ir::Value storage =
+      is_on_stack
+          ? emit_.stack(unit, count)
+          : call_runtime("malloc", kPointer, {emit_.binary(ir::Op::smax, bytes, emit_.i64(1))});
+  if (notes_ != nullptr) note_allocation(op, storage, bytes);
+  return storage;
 }
 
 Access BodyLowering::access_to(Value address) const {
@@ -52,6 +56,17 @@ void BodyLowering::store(ir::Value address, Value value, Access access) {
 ir::Value BodyLowering::address_of(const OpInfo& op, std::string_view name) {
   const ir::GlobalId global = context_.symbols.global(name);
   context_.aliasing.add_global(op.result(), global);
+  if (context_.notes != nullptr && is(op.result(), kind::function))
+    context_.notes->addressed.insert(global.id);
+  if (notes_ != nullptr && is(op.result(), kAddresses)) {
+    const Type type = inner(type_of(op.result()));
+    const Notes::Variable note{context_.shapes->of(type),
+                               is(type, kIntrinsics | kBoxes) && !is(type, kind::character),
+                               notes_->function};
+    ir::GlobalId& user =
+        context_.notes->variables.try_emplace(global.id, note).first.value().only_user;
+    if (user != notes_->function) user = {};
+  }
   return emit_.address(global);
 }
 

@@ -46,6 +46,7 @@ void define_function(Context& context, const OpInfo& op, ir::GlobalId id) {
           "has the link name of another symbol");
   const Convention& convention = context.abi.convention(context.symbols.interface_of(op));
   function->signature = convention.own;
+  if (context.notes != nullptr) context.notes->functions.push_back({id});
   BodyLowering(context, function, &convention).lower_function(op);
 }
 
@@ -99,7 +100,7 @@ void define(Context& context, const OpInfo& op) {
 
 }  // namespace
 
-Context::Context(const View& view, ir::Module& module)
+Context::Context(const View& view, ir::Module& module, Notes* notes)
     : view(view),
       module(module),
       types(view, module.layout),
@@ -108,16 +109,21 @@ Context::Context(const View& view, ir::Module& module)
       dynamic_types(view, symbols, module),
       aliasing(view),
       values(view.text.values.size()),
-      uses(view.text.values.size()) {
+      uses(view.text.values.size()),
+      updates(view, uses),
+      notes(notes) {
+  if (notes != nullptr) shapes.emplace(view, types, module.layout, notes->shapes);
   for (const OpInfo& op : view.text.ops) {
     for (const Value operand : op.operands) ++uses[operand];
+    if (const Value counter = notes != nullptr ? counter_of_saved_values(view, op) : Value{})
+      idle_counters.insert(counter.id);
     if (code_of(op) == Code::save_result) result_buffers[op.operand(0).id] = op.operand(1);
   }
 }
 
-ir::Module lower_module(const View& view) {
+ir::Module lower_module(const View& view, Notes* notes) {
   ir::Module module = empty_module(view);
-  Context context(view, module);
+  Context context(view, module, notes);
   try {
     for (const OpInfo* op : context.symbols.top_level()) {
       context.current = op;

@@ -6,6 +6,8 @@
 
 namespace wk::fir {
 
-ir::Module lower_module(const View& view);
+struct Notes;
+
+ir::Module lower_module(const View& view, Notes* notes);
 
 }  // namespace wk::fir

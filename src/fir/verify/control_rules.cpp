@@ -25,6 +25,16 @@ class ControlRules : public Rules {
       case Code::result: return result();
       case Code::yield:
         return need(is_in(Code::local) || is_in(Code::declare_reduction), "belongs in a recipe");
+      case Code::atomic_yield:
+        return need(is_in(Code::atomic_update), "belongs in 'omp.atomic.update'");
+      case Code::atomic_read:
+        return need(inner(type_of(op_.operand(0))) == inner(type_of(op_.operand(1))),
+                    "needs two variables of one type");
+      case Code::atomic_write:
+        return need(inner(type_of(op_.operand(0))) == type_of(op_.operand(1)),
+                    "needs a value of its variable's type");
+      case Code::atomic_update: return atomic_update();
+      case Code::atomic_capture: return atomic_capture();
       case Code::has_value:
       case Code::global_len: return need(is_in(Code::global), "belongs in a global");
       case Code::dt_entry:
@@ -51,6 +61,27 @@ class ControlRules : public Rules {
   const mlir::BlockInfo& only_block(unsigned region) const {
     need(text.blocks_of(op_.region(region)).size() == 1, "takes a region of one block");
     return text[*entry_of(op_.region(region))];
+  }
+
+  void atomic_update() const {
+    const mlir::BlockInfo& block = only_block(0);
+    const Type type = inner(type_of(op_.operand(0)));
+    need(block.arguments.size() == 1 && type_of(block.arguments[0]) == type &&
+             ends_with(*entry_of(op_.region(0)), Code::atomic_yield) &&
+             type_of(text[block.last].operand(0)) == type,
+         "needs a region from its variable's value to the next");
+  }
+
+  void atomic_capture() const {
+    using enum Code;
+    const mlir::Op first = only_block(0).first;
+    const auto is_pair = [&](Code one, Code other) {
+      return first && text[first].next && code_of(text[first]) == one &&
+             code_of(text[text[first].next]) == other;
+    };
+    need(is_pair(atomic_read, Code::atomic_update) || is_pair(Code::atomic_update, atomic_read) ||
+             is_pair(atomic_read, atomic_write),
+         "needs a read, and an update or a later write");
   }
 
   // Its `fir.result` may be left out if it would be empty.

@@ -1,0 +1,1 @@
+wavekiln_component(USES driver offload)
