@@ -124,7 +124,8 @@ class ExecWriteAfterScalarRead final : public Hazard {
     } else if (step.writes.scalar.any()) {
       being_read_.forbid(step.writes.scalar,
                          "a VALU instruction overwrites EXEC while another unit may still read it");
-      being_read_.clear();
+      if (step.op() != Op::v_readlane_b32 && step.op() != Op::v_readfirstlane_b32)
+        being_read_.clear();
     }
   }
 

@@ -71,20 +71,3 @@ def test_mod_needs_no_source_file_and_traps_on_zero(work, device):
     place = {"device": device, "kernel": "k"}
     assert vulkan.run(work, module, np.array([7.5]), "f64:2", **place)[0] == [1.5]
     assert "trap" in vulkan.run(work, module, np.array([7.5]), "f64:0", **place, status=3)
-
-
-def test_vulkan_keeps_what_a_zero_operand_must_give(work):
-    kernel = f"""define amdgpu_kernel void @main(ptr addrspace(1) %p) {{
-      {LANE}
-      %at = getelementptr [2 x float], ptr addrspace(1) %p, i32 %i
-      %x = load float, ptr addrspace(1) %at
-      %product = fmul float %x, 0.0
-      %sum = fadd float %x, 0.0
-      %first = insertvalue [2 x float] undef, float %product, 0
-      %both = insertvalue [2 x float] %first, float %sum, 1
-      store [2 x float] %both, ptr addrspace(1) %at
-      ret void
-    }}"""
-    x = np.repeat(np.float32([-0.0, -3, np.inf]), 2)
-    [y] = vulkan.run(work, vulkan.from_ir(work, kernel), x, grid=3)
-    assert str(y.tolist()) == "[-0.0, 0.0, -0.0, -3.0, nan, inf]"

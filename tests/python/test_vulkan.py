@@ -407,3 +407,33 @@ def test_lanes_keep_what_they_loaded_before_leaving_a_loop(work):
     done:"""
     pairs = ", ".join(f"i32 {key}, i32 {100 + key}" for key in range(4))
     agree(work, kernel(body, f"@table = addrspace(1) global [8 x i32] [{pairs}]"), words(64))
+
+
+@pytest.mark.parametrize("zero", ["0.0", "-0.0"])
+def test_a_constant_zero_gives_what_it_must(work, zero):
+    operations = [
+        f"{op} float {pair}"
+        for op in ("fadd", "fsub", "fmul", "fdiv")
+        for pair in ("%x, Z", "Z, %x")
+    ]
+    operations += [
+        f"call float @llvm.fma.f32(float %x, float {b}, float {c})"
+        for b, c in (("Z", "%x"), ("%x", "Z"), ("-2.0", "Z"))
+    ]
+    steps = "".join(
+        f"""%y{n} = {operation.replace("Z", zero)}
+        %to{n} = getelementptr float, ptr addrspace(1) %at, i32 {n}
+        store float %y{n}, ptr addrspace(1) %to{n}\n"""
+        for n, operation in enumerate(operations)
+    )
+    kernel = f"""define amdgpu_kernel void @main(ptr addrspace(1) %p) {{
+      %i = call i32 @llvm.amdgcn.workitem.id.x()
+      %at = getelementptr [{len(operations)} x float], ptr addrspace(1) %p, i32 %i
+      %x = load float, ptr addrspace(1) %at
+      {steps}
+      ret void
+    }}"""
+    x = np.repeat(np.float32([0.0, -0.0, -3, 1e-30, np.inf, np.nan]), len(operations))
+    [actual] = run(work, from_ir(work, kernel), x, grid=6)
+    [expected] = run(work, "kernel.ll", x, grid=6, device="interp")
+    assert str(actual.tolist()) == str(expected.tolist())

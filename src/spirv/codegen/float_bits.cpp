@@ -63,6 +63,19 @@ Term round_and_pack(const FloatFormat& format, Term significand, unsigned extra,
                 rounded + (widen(field, format.bits) << format.fraction_bits));
 }
 
+Term special_quotient(Term x, Term y) {
+  const FloatFormat format = FloatFormat::of(x.type());
+  const Term top = x.as(format.bits) & (format.sign() - 1);
+  const Term bottom = y.as(format.bits) & (format.sign() - 1);
+  const Term infinity = top.like(format.infinity());
+  const Term has_no_value = compare(Predicate::eq, top, bottom) |
+                            compare(Predicate::ugt, top, infinity) |
+                            compare(Predicate::ugt, bottom, infinity);
+  const Term size = select(compare(Predicate::ugt, top, bottom), infinity, top.like(0));
+  const Term sign = (x.as(format.bits) ^ y.as(format.bits)) & format.sign();
+  return select(has_no_value, infinity | format.unit() / 2, size | sign).as(x.type());
+}
+
 Term half_to_single(Term half) {
   const Term magnitude = half.low() & 0x7fff;
   const Term denormal = (convert(Op::uitofp, magnitude, kF32) * 0x1p-24).as(kI32);

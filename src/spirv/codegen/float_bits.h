@@ -33,6 +33,9 @@ struct FloatParts {
 Term round_and_pack(const FloatFormat& format, Term significand, unsigned extra, Term exponent);
 
 Term clamp(Term x, int32_t least, int32_t most);
+// x / y where either is zero, infinite or a NaN. Lavapipe gets that wrong for a constant zero.
+Term special_quotient(Term x, Term y);
+
 Term half_to_single(Term half);
 Term single_to_half(Term x, bool toward_zero);  // As the low bits of an i32.
 Term scale_by_power_of_two(Term x, Term exponent);

@@ -26,10 +26,12 @@ bool is_nonzero_constant(Term x) {
   return x.is_constant() && (x.imm() & (FloatFormat::of(x.type()).sign() - 1)) != 0;
 }
 
+bool is_zero(Term x) { return x.is_constant() && !is_nonzero_constant(x); }
+
 // Lavapipe takes x * 0 for 0 and x + 0 for x, even when it is told to keep NaNs and signed zeros.
 Term with_zero(Op op, Term a, Term b) {
-  const auto is_zero = [](Term x) { return x.is_constant() && !is_nonzero_constant(x); };
-  if (is_zero(a) && op != Op::fsub) std::swap(a, b);
+  if (is_zero(a) && op == Op::fsub) return with_zero(Op::fadd, -b, a);
+  if (is_zero(a)) std::swap(a, b);
   if (!is_zero(b) || a.folder->fast_math().has_all({ir::Flag::nsz, ir::Flag::nnan})) return {};
   if (op != Op::fmul)
     return (b.imm() == 0) == (op == Op::fadd)
@@ -39,6 +41,14 @@ Term with_zero(Op op, Term a, Term b) {
   const Term zero = ((a.as(format.bits) & format.sign()) ^ b.as(format.bits)).as(a.type());
   return select(compare(Predicate::f_olt, legalize::fabs(a), kInfinity), zero,
                 a.like(std::nan("")));
+}
+
+Term fma_with_zero(Term a, Term b, Term c) {
+  if (is_zero(a) || is_zero(b)) return a * b + c;
+  if (!is_zero(c)) return {};
+  const Term product = a * b;
+  return select(compare(Predicate::f_oeq, a, 0.0) | compare(Predicate::f_oeq, b, 0.0), product + c,
+                product);
 }
 
 // The device may give either of two zeros, where the negative one is the lesser.
@@ -67,8 +77,7 @@ Term fix_quotient(Term quotient, Term denominator, Term numerator) {
   const FloatParts bottom(denominator);
   const Term magnitude =
       select(compare(Predicate::f_uno, quotient, quotient), quotient.like(kInfinity), quotient);
-  return select(top.is_special | bottom.is_special,
-                native(Op::fdiv, {top.mantissa, bottom.mantissa}),
+  return select(top.is_special | bottom.is_special, special_quotient(numerator, denominator),
                 legalize::copysign(magnitude, (top.sign ^ bottom.sign).as(quotient.type())));
 }
 
@@ -167,6 +176,7 @@ Term rewrite_for_vulkan(legalize::Folder& folder, Op op, ir::Type type,
     case Op::fadd:
     case Op::fsub:
     case Op::fmul: return with_zero(op, a, b);
+    case Op::fma: return fma_with_zero(a, b, c);
     case Op::pack16: return (a & 0xffff) | b << 16;
     case Op::fshr: return funnel_right(a, b, c);
     case Op::alignbyte: return funnel_right(a, b, c << 3);

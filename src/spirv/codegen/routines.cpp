@@ -111,9 +111,7 @@ Term divide(Term a, Term b) {
 
   const Term exponent = x.exponent - y.exponent - doubling + format.bias();
   const Term bits = round_and_pack(format, quotient, 2, exponent) | (x.sign ^ y.sign);
-  return select(x.is_special | y.is_special,
-                a.folder->emit(Op::fdiv, a.type(), {x.mantissa, y.mantissa}, kNative),
-                bits.as(a.type()));
+  return select(x.is_special | y.is_special, special_quotient(a, b), bits.as(a.type()));
 }
 
 // As ir::fold_scalar() defines trig_preop.

@@ -33,7 +33,10 @@ class ScalarOverwriteHazard {
       vector_access_reads_ = {};
       const bool writes_sgpr =
           slots_of(instruction.dst[0]).is_scalar() || slots_of(instruction.dst[1]).is_scalar();
-      if (writes_sgpr) other_unit_reads_exec_ = false;
+      // LLVM does not count the result of reading a lane.
+      const bool reads_lane = instruction.op == isa::Op::v_readlane_b32 ||
+                              instruction.op == isa::Op::v_readfirstlane_b32;
+      if (writes_sgpr && !reads_lane) other_unit_reads_exec_ = false;
     } else if (is_vector_access(instruction)) {
       vector_access_reads_.add(instruction.src);
       vector_access_reads_.add(kExecSlots);

@@ -322,11 +322,12 @@ class WaitStatePass {
     if (is_valu(op.format)) return record_valu(instruction, op);
     if (is_salu(op.format)) return record_salu(instruction);
     const Operand& data = instruction.src[1];
-    // An SGPR in soffset delays the store enough.
+    // An SGPR in soffset is worth one state. The manuals say two on gfx942; later LLVM does not.
     const bool is_delayed =
         op.format == Format::mubuf && instruction.src[3].kind == Operand::Kind::sgpr;
-    if (is_vector_memory(op.format) && data.dwords > 2 && generation_ >= gfx7 && !is_delayed) {
-      start(Event::wide_store_read, slots_of(data), forwards_late_ ? 2 : 1);
+    if (is_vector_memory(op.format) && data.dwords > 2 && generation_ >= gfx7) {
+      start(Event::wide_store_read, slots_of(data),
+            (forwards_late_ ? 2 : 1) - (is_delayed ? 1 : 0));
     }
   }
 
