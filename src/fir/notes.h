@@ -80,7 +80,7 @@ struct Loop {
   std::vector<std::pair<ir::Value, Operator>> reductions;  // By address.
 };
 
-// A store of `x op y` to x.
+// A store of `x op y` to x, or a relaxed atomic update whose result is not used.
 struct Update {
   ir::Value load;
   Operator how;

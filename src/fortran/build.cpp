@@ -63,8 +63,13 @@ OffloadOptions take_options(Words& words) {
 
 class Build {
  public:
-  Build(std::vector<Job> jobs, OffloadOptions options, bool is_verbose)
-      : jobs_(std::move(jobs)), options_(std::move(options)), is_verbose_(is_verbose) {}
+  Build(const Words& arguments, OffloadOptions options)
+      : front_ends_(arguments),
+        jobs_(plan_jobs(arguments)),
+        options_(std::move(options)),
+        is_verbose_(std::ranges::count(arguments, "-v") != 0) {}
+
+  bool has_jobs() const { return !jobs_.empty(); }
 
   void run() {
     Job* const linker = jobs_.back().kind == Job::Kind::link ? &jobs_.back() : nullptr;
@@ -97,7 +102,7 @@ class Build {
   void compile(const Job& job, bool will_link) {
     finish_back_ends(std::max(std::thread::hardware_concurrency(), 1U) - 1);
     const std::string fir_path = folder_.path_for("source.fir");
-    Process front_end(shown(job.front_end(fir_path)));
+    Process& front_end = front_ends_.start(shown(job.front_end(fir_path)));
     Process& back_end = back_ends_.emplace_back(shown(job.back_end()), Process::Pipe::to_input);
     // If this program dies, the open quote keeps the back end from writing an empty object.
     back_end.write("source_filename = \"");
@@ -148,16 +153,16 @@ class Build {
     Words& words = linker.words;
     // Atomic directives need no library, though other objects may.
     if (linker.find_library("libomp.so").empty()) std::erase(words, "-lomp");
-    words.insert(
-        std::ranges::find(words, "-lflang_rt.runtime"),
-        {kernels, runtime, linker.has("-static") ? "-lstdc++" : "-l:libstdc++.so.6", "--wrap=free",
-         "--wrap=_FortranAStopStatement", "--wrap=_FortranAStopStatementText"});
+    words.insert(std::ranges::find(words, "-lflang_rt.runtime"),
+                 {kernels, runtime, "--wrap=free", "--wrap=_FortranAStopStatement",
+                  "--wrap=_FortranAStopStatementText"});
   }
 
+  const WorkFolder folder_;
+  FrontEnds front_ends_;
   std::vector<Job> jobs_;
   const OffloadOptions options_;
   const bool is_verbose_;
-  const WorkFolder folder_;
   std::deque<Process> back_ends_;
   std::vector<offload::Unit> units_;
 };
@@ -178,9 +183,10 @@ int build(std::span<const std::string> arguments) {
                              return word.starts_with("-dump") || word.starts_with("-print-") ||
                                     word.starts_with("--print-");
                            });
-    std::vector<Job> jobs = only_asks ? std::vector<Job>() : plan_jobs(words);
-    if (jobs.empty()) return Process(flang_command(words)).wait();
-    Build(std::move(jobs), std::move(options), has("-v")).run();
+    if (only_asks) return Process(flang_command(words)).wait();
+    Build build(words, std::move(options));
+    if (!build.has_jobs()) return Process(flang_command(words)).wait();
+    build.run();
     return EXIT_SUCCESS;
   } catch (const ProcessFailure& failure) {
     return failure.status;

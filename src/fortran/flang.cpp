@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iomanip>
+#include <span>
 #include <sstream>
 
 #include "support/error.h"
@@ -13,6 +14,11 @@ namespace fs = std::filesystem;
 
 bool makes_code(const std::string& word) {
   return word == "-emit-obj" || word == "-S" || word == "-emit-llvm" || word == "-emit-llvm-bc";
+}
+
+bool looks_like_source(const std::string& word) {
+  const std::string suffix = fs::path(word).extension();
+  return !word.starts_with('-') && (suffix.starts_with(".f") || suffix.starts_with(".F"));
 }
 
 // A front-end job ends with `-x LANGUAGE FILE`.
@@ -111,6 +117,22 @@ std::vector<Job> plan_jobs(const Words& arguments) {
   }
   if (status != 0) throw ProcessFailure{status};
   return jobs;
+}
+
+FrontEnds::FrontEnds(const Words& arguments)
+    : is_waiting_(std::ranges::any_of(arguments, looks_like_source) &&
+                  std::ranges::count(arguments, "-") == 0) {
+  if (is_waiting_)
+    process_.emplace(flang_command({"-fc1", "@/dev/stdin"}), Process::Pipe::to_input);
+}
+
+Process& FrontEnds::start(const Words& command) {
+  if (!std::exchange(is_waiting_, false)) return process_.emplace(command);
+  std::ostringstream flags;
+  for (const std::string& word : std::span(command).subspan(2)) flags << std::quoted(word) << ' ';
+  process_->write(flags.str());
+  process_->end_input();
+  return *process_;
 }
 
 std::string spell_command(const Words& command) {

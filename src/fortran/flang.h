@@ -30,6 +30,18 @@ struct Job {
 // The driver's own warnings and errors are shown.
 std::vector<Job> plan_jobs(const Words& arguments);
 
+// Loading Flang takes as long as reading a small source, so the first front end is started before
+// its flags are known.
+class FrontEnds {
+ public:
+  explicit FrontEnds(const Words& arguments);
+  Process& start(const Words& command);
+
+ private:
+  std::optional<Process> process_;
+  bool is_waiting_;
+};
+
 // As the driver prints it for -v, where CMake finds the libraries.
 std::string spell_command(const Words& command);
 

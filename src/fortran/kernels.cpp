@@ -41,8 +41,10 @@ std::string compile(ir::Module& module, const std::string& target) {
 
 launch::Program judge(std::span<offload::Unit> units, const OffloadOptions& options,
                       bool is_final) {
-  offload::LinkedKernels linked = offload::link_kernels(
-      units, {options.targets, compile, std::thread::hardware_concurrency(), !is_final});
+  // The host's back end is still at work, and takes longer.
+  const unsigned cores = std::max(std::thread::hardware_concurrency(), 2U) - 1;
+  offload::LinkedKernels linked =
+      offload::link_kernels(units, {options.targets, compile, cores, !is_final});
   for (const Verdict& verdict : linked.verdicts) {
     const bool was_asked_for = verdict.kind == threads && options.targets.empty();
     const bool is_warning =

@@ -82,12 +82,14 @@ class Translator {
     if (procedure.notes.loops.empty()) return;
     const Survey& survey = surveys_.emplace_back(procedure, notes_, names_in_pure_code_);
     Table<BlockId, const Kernel*> owners(procedure.body.block_count());
+    // Launching the inner loops of array syntax, one row at a time, would gain nothing.
+    Table<BlockId, uint8_t> is_in_order(procedure.body.block_count());
     std::string previous;
     for (const Loop& loop : procedure.notes.loops) {
       if (loop.kind == Loop::Kind::serial) continue;
       const bool is_array_syntax = loop.kind >= Loop::Kind::elemental;
       const Kernel* owner = owners[loop.header];
-      if (owner != nullptr && is_array_syntax) continue;
+      if (is_array_syntax && (owner != nullptr || is_in_order[loop.header] != 0)) continue;
       UnitLoop record{is_array_syntax ? UnitLoop::Kind::array_syntax : UnitLoop::Kind::concurrent,
                       fir::origin_of(program_, loop.location)};
       // Each index of a statement has a loop of its own.
@@ -100,6 +102,7 @@ class Translator {
       if (is_array_syntax && is_tiny(nest)) continue;
       Sharing sharing = decide_sharing(nest, may_hide_updates_);
       if (!sharing.refusal.empty()) {
+        for (const BlockId block : nest.blocks) is_in_order[block] = is_array_syntax ? 1 : 0;
         if (!is_array_syntax)
           unit_.loops.push_back({UnitLoop::Kind::serial, record.where, "", sharing.refusal});
         continue;

@@ -43,11 +43,10 @@ class Outline::Iteration {
       stand_in(copy.variable, emit.stack(ir::kI8, emit.i64(bytes), Block::kAlignment));
     }
     for (const SharedReduction& reduction : outline.sharing_.shared_reductions) {
-      if (is_on_host && reduction.variable) {
-        add_partial_array(reduction);
-      } else {
-        atomic_updates_.insert(atomic_updates_.end(), reduction.stores.begin(),
-                               reduction.stores.end());
+      const bool is_own = is_on_host && reduction.variable;
+      if (is_own) add_partial_array(reduction);
+      for (const Value store : reduction.stores) {
+        if ((from_.op(store) == Op::atomicrmw) == is_own) changed_updates_.push_back(store);
       }
     }
     for (const BlockId block : nest_.blocks) {
@@ -97,7 +96,8 @@ class Outline::Iteration {
     straighten(next);
     drop_outside_sources();
     carry_notes();
-    for (const Value store : atomic_updates_) make_atomic(store);
+    for (const Value store : changed_updates_)
+      from_.op(store) == Op::store ? make_atomic(store) : make_plain(store);
     emit_.move_to_end(next);
   }
 
@@ -235,6 +235,16 @@ class Outline::Iteration {
     }
   }
 
+  void make_plain(Value original) {
+    ir::Body& body = emit_.body();
+    const Value update = copier_.copy_of(original);
+    const Value address = body.operand(update, 0);
+    emit_.move_before(update);
+    emit_.store(address, combine(emit_, procedure_.notes.updates.at(original.id).how,
+                                 emit_.load(body.type(update), address), body.operand(update, 1)));
+    body.remove(update);
+  }
+
   // With the identity in place of the old value, what would be stored is the other operand.
   void make_atomic(Value original) {
     ir::Body& body = emit_.body();
@@ -260,7 +270,7 @@ class Outline::Iteration {
   ir::Function& function_;
   opt::Copier copier_;
   tsl::robin_set<uint32_t> imported_;
-  std::vector<Value> atomic_updates_;
+  std::vector<Value> changed_updates_;
   std::vector<PartialArray> partial_arrays_;
   tsl::robin_map<uint32_t, Value> indices_;  // By header.
   std::vector<std::array<Value, kBounds>> bounds_;

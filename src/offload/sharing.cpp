@@ -82,7 +82,7 @@ class Decider {
     const Place& place = usage.place;
     if (procedure_.variable_of(place).has(asynchronous))
       return refuse("{} is ASYNCHRONOUS or VOLATILE", usage);
-    if (usage.is_atomic) return;
+    if (usage.is_atomic) return gather_atomic_updates(usage);
     if (!usage.may_change()) {
       if (place.has(scalar) && !place.has(optional) && !place.has(target) &&
           !nest_.contains(place.root)) {
@@ -107,7 +107,9 @@ class Decider {
 
   // The operator, if the place is used for nothing but updates with it.
   std::optional<fir::Operator> common_update(const Usage& usage) const {
-    if (!usage.handovers.empty() || usage.reads.size() != usage.writes.size()) return std::nullopt;
+    if (!usage.handovers.empty() ||
+        usage.reads.size() != (usage.is_atomic ? 0 : usage.writes.size()))
+      return std::nullopt;
     std::optional<fir::Operator> how;
     for (const Usage::Write& write : usage.writes) {
       const auto update = procedure_.notes.updates.find(write.instruction.id);
@@ -122,24 +124,41 @@ class Decider {
   void reduce(const Usage& usage, fir::Operator how) {
     const ir::Layout& layout = procedure_.module.layout;
     const Place& place = usage.place;
-    const int64_t bytes = size_if_copyable(place).value_or(INT64_MAX);
-    const bool is_uniform =
-        bytes != INT64_MAX && can_reduce(layout, how, place.object->element) &&
-        place.object->element.kind() != ir::TypeKind::array &&
-        std::ranges::all_of(usage.writes, [&](const Usage::Write& write) {
-          return body_.op(write.instruction) != Op::store ||
-                 body_.type(body_.operand(write.instruction, 1)) == place.object->element;
-        });
-    if (is_uniform && bytes <= kMaxReducedBytes) return add_copy(usage, Copy::Kind::reduced, how);
+    const int64_t bytes = size_if_reducible(usage, how);
+    if (bytes <= kMaxReducedBytes) return add_copy(usage, Copy::Kind::reduced, how);
     if (!common_update(usage)) return refuse("{} is not reduced one element at a time", usage);
-    SharedReduction reduction{
-        {}, is_uniform && bytes <= kMaxHostCopyBytes ? place.root : Value{}, how};
+    SharedReduction reduction{{}, bytes <= kMaxHostCopyBytes ? place.root : Value{}, how};
     for (const Usage::Write& write : usage.writes) {
       if (!can_update_atomically(layout, how, body_.type(body_.operand(write.instruction, 1))))
         return refuse("{} is of a kind that cannot be reduced in parallel", usage);
       reduction.stores.push_back(write.instruction);
     }
     sharing_.shared_reductions.push_back(std::move(reduction));
+  }
+
+  // Host threads that all update one array would fight over its cache lines.
+  void gather_atomic_updates(const Usage& usage) {
+    const std::optional<fir::Operator> how = common_update(usage);
+    if (!how || nest_.calls_procedures || size_if_reducible(usage, *how) > kMaxHostCopyBytes)
+      return;
+    SharedReduction& reduction =
+        sharing_.shared_reductions.emplace_back(SharedReduction{{}, usage.place.root, *how});
+    for (const Usage::Write& write : usage.writes) reduction.stores.push_back(write.instruction);
+  }
+
+  // The largest number unless the whole object is of the type that is written.
+  int64_t size_if_reducible(const Usage& usage, fir::Operator how) const {
+    const std::optional<int64_t> bytes = size_if_copyable(usage.place);
+    if (!bytes) return INT64_MAX;
+    const ir::Type element = usage.place.object->element;
+    const bool is_uniform = std::ranges::all_of(usage.writes, [&](const Usage::Write& write) {
+      const Accesses accesses = procedure_.accesses_of(write.instruction);
+      return accesses.size() != 1 || accesses[0].type == element;
+    });
+    return is_uniform && element.kind() != ir::TypeKind::array &&
+                   can_reduce(procedure_.module.layout, how, element)
+               ? *bytes
+               : INT64_MAX;
   }
 
   std::optional<int64_t> size_if_copyable(const Place& place) const {

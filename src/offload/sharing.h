@@ -24,7 +24,7 @@ struct Copy {
 
 // An array that all threads update atomically.
 struct SharedReduction {
-  std::vector<Value> stores;
+  std::vector<Value> stores;  // Those that are not yet atomic are made so.
   Value variable;  // If given, a host thread works on a copy, and adds that in at its end.
   fir::Operator how;
 };

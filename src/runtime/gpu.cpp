@@ -1,6 +1,7 @@
 #include "runtime/gpu.h"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstring>
@@ -31,6 +32,13 @@ std::span<uint8_t> bytes_of(T& value) {
   return {reinterpret_cast<uint8_t*>(&value), sizeof value};
 }
 
+// Asking Vulkan loads every driver, and a software one takes a tenth of a second. These are the
+// kernel's devices for DRM, NVIDIA and Windows' Linux.
+bool has_gpu_driver() {
+  return std::ranges::any_of(std::array{"/dev/dri", "/dev/nvidiactl", "/dev/dxg"},
+                             [](const char* path) { return access(path, F_OK) == 0; });
+}
+
 std::unique_ptr<device::Accelerator> open_named(std::string_view name, unsigned rank,
                                                 std::span<const std::string> targets) {
   if (name == "hip") return device::open_hip(rank);
@@ -54,6 +62,7 @@ std::unique_ptr<Gpu> Gpu::open(const Settings& settings, std::span<const std::st
   };
   if (!settings.device.empty()) return open_kind(settings.device);
   for (const std::string_view name : {"hip", "vulkan"}) {
+    if (name == "vulkan" && !has_gpu_driver()) break;
     try {
       std::unique_ptr<Gpu> gpu = open_kind(name);
       if (!gpu->device_->is_software()) return gpu;

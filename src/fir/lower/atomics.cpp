@@ -19,7 +19,12 @@ ir::Value BodyLowering::atomic(const OpInfo& op) {
     const auto update = context_.updates.of_value(text[block.last].operands[0], block.arguments[0]);
     if (update && can_update_atomically(layout_, update->how, type)) {
       const ir::Value operand = updated(op, identity(emit_, update->how, type));
-      return combine_atomically(emit_, update->how, address, operand, ordering);
+      const ir::Value old = combine_atomically(emit_, update->how, address, operand, ordering);
+      const bool is_blind =
+          ordering == Ordering::monotonic && code_of(parent) != Code::atomic_capture;
+      if (notes_ != nullptr && is_blind && emit_.body().op(old) == ir::Op::atomicrmw)
+        notes_->updates[old.id] = {old, update->how};
+      return old;
     }
   }
   require(op, layout_.alloc_size(type) <= kWordBytes, "takes at most 8 bytes, but for a sum");

@@ -121,7 +121,10 @@ void BodyLowering::lower(const OpInfo& op) {
     case Code::intrinsic:
     case Code::complex_power: return call_math(op);
 
-    case Code::freemem: call_runtime("free", ir::kVoid, {at(op.operand(0))}); return;
+    case Code::freemem:
+      if (notes_ == nullptr || !small_temporary_freed_by(*this, types_, op))
+        call_runtime("free", ir::kVoid, {at(op.operand(0))});
+      return;
     case Code::store: return store(at(op.operand(1)), op.operand(0), access_to(op.operand(1)));
     case Code::copy: {
       const ir::Type type = types_.in_memory(inner(type_of(op.operand(0))));

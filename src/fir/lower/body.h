@@ -30,11 +30,16 @@ struct Context {
   Table<Value, uint32_t> uses;
   tsl::robin_map<uint32_t, Value> result_buffers;  // By the value that `fir.save_result` saves.
   tsl::robin_set<uint32_t> idle_counters;
+  tsl::robin_set<uint32_t> stack_temporaries;
   UpdateFinder updates;
   Notes* notes;  // Null unless they are wanted.
   std::optional<Shapes> shapes;
   const OpInfo* current = nullptr;
 };
+
+// When loops are offloaded, small temporaries go on the stack: threads then share no allocator.
+bool fits_stack(const View& view, DataTypes& types, Type type);
+Value small_temporary_freed_by(const View& view, DataTypes& types, const OpInfo& op);
 
 // If the operation addresses the values that WHERE or FORALL saves, the variable that counts them.
 Value counter_of_saved_values(const View& view, const OpInfo& op);
@@ -248,7 +253,8 @@ class BodyLowering : View {
   tsl::robin_map<uint32_t, ir::Value> reduced_arrays_;
   bool grew_stack_ = false;
   bool is_in_recipe_ = false;
-  unsigned depth_ = 0;  // Of concurrent loops, counting each index.
+  bool has_local_on_stack_ = false;  // While its recipe runs.
+  unsigned depth_ = 0;               // Of concurrent loops, counting each index.
 };
 
 }  // namespace wk::fir

@@ -152,18 +152,23 @@ void BodyLowering::concurrent_iteration(const OpInfo& op) {
     const OpInfo* recipe = context_.symbols.find_table(text[name].text);
     require(op, recipe != nullptr && code_of(*recipe) == Code::local,
             "names no 'fir.local' recipe");
-    const ir::Value own = emit_.stack(types_.in_memory(type_attribute(*recipe, "type")));
-    if (notes_ != nullptr)
-      add_object(own, type_attribute(*recipe, "type")).flags |= ObjectFlag::local;
+    const Type type = type_attribute(*recipe, "type");
+    const ir::Value own = emit_.stack(types_.in_memory(type));
+    if (notes_ != nullptr) add_object(own, type).flags |= ObjectFlag::local;
+    has_local_on_stack_ = notes_ != nullptr && is(type, kBoxes) && is(inner(type), kind::array) &&
+                          fits_stack(*this, types_, inner(type));
     run_recipe(*recipe, kInit, {at(variable), own});
+    const bool needs_freeing = !std::exchange(has_local_on_stack_, false);
     run_recipe(*recipe, kCopy, {at(variable), own});
     set(text[block].arguments[argument++], own);
-    locals.emplace_back(recipe, own);
+    locals.emplace_back(recipe, needs_freeing ? own : ir::Value{});
   }
   for (const Value variable : op.group(4))
     set(text[block].arguments[argument++], reduced_variable(variable));
   lower_block(block);
-  for (const auto& [recipe, own] : locals) run_recipe(*recipe, kDealloc, {own});
+  for (const auto& [recipe, own] : locals) {
+    if (own) run_recipe(*recipe, kDealloc, {own});
+  }
 }
 
 void BodyLowering::run_recipe(const OpInfo& recipe, unsigned region,

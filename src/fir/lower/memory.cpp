@@ -5,6 +5,27 @@
 
 namespace wk::fir {
 
+bool fits_stack(const View& view, DataTypes& types, Type type) {
+  constexpr uint64_t kMaxBytes = 1024;
+  return view.is(view.element_of(type), kIntrinsics) && view.has_static_size(type) &&
+         types.size_of(type) <= kMaxBytes;
+}
+
+Value small_temporary_freed_by(const View& view, DataTypes& types, const OpInfo& op) {
+  if (code_of(op) != Code::freemem) return {};
+  Value address = op.operand(0);
+  for (const Code step : {Code::convert, Code::box_addr, Code::embox, Code::declare}) {
+    if (const OpInfo* maker = view.maker(address, step)) address = maker->operand(0);
+  }
+  const OpInfo* allocation = view.maker(address, Code::allocmem);
+  const AttributeInfo* name =
+      allocation != nullptr ? view.text.find(*allocation, "bindc_name") : nullptr;
+  return name != nullptr && name->text.starts_with(".tmp") && allocation->operands.empty() &&
+                 fits_stack(view, types, view.type_attribute(*allocation, "in_type"))
+             ? address
+             : Value{};
+}
+
 // The type holds the constant extents, so the operands multiply it.
 ir::Value BodyLowering::allocate(const OpInfo& op) {
   if (op.result() == result_variable_) return kResultBuffer;
@@ -20,7 +41,8 @@ ir::Value BodyLowering::allocate(const OpInfo& op) {
     scale(op.operand(0));
   }
   for (const Value extent : op.group(1)) scale(extent);
-  const bool is_on_stack = code_of(op) == Code::alloca;
+  const bool is_on_stack = code_of(op) == Code::alloca || has_local_on_stack_ ||
+                           context_.stack_temporaries.contains(op.result().id);
   grew_stack_ |= is_on_stack && !emit_.known(count);
   if (is_on_stack && notes_ == nullptr) return emit_.stack(unit, count);
   const ir::Value bytes = emit_.multiply(count, emit_.i64(layout_.alloc_size(unit)));

@@ -115,9 +115,11 @@ Context::Context(const View& view, ir::Module& module, Notes* notes)
   if (notes != nullptr) shapes.emplace(view, types, module.layout, notes->shapes);
   for (const OpInfo& op : view.text.ops) {
     for (const Value operand : op.operands) ++uses[operand];
-    if (const Value counter = notes != nullptr ? counter_of_saved_values(view, op) : Value{})
-      idle_counters.insert(counter.id);
     if (code_of(op) == Code::save_result) result_buffers[op.operand(0).id] = op.operand(1);
+    if (notes == nullptr) continue;
+    if (const Value counter = counter_of_saved_values(view, op)) idle_counters.insert(counter.id);
+    if (const Value array = small_temporary_freed_by(view, types, op))
+      stack_temporaries.insert(array.id);
   }
 }
 
