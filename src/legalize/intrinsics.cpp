@@ -106,6 +106,10 @@ bool Legalizer::lower_machine_intrinsic(Value v, Terms& out) {
     case Op::kernarg_segment_ptr:
       if (!function_.is_kernel()) return give(folder_.constant(kI64, 0));
       break;
+    case Op::trap:
+      if (!target_.passes_queue_to_traps()) break;
+      folder_.emit(op, type, {folder_.emit(Op::queue_ptr, kI64, {})});
+      return true;
     case Op::mul_u24:
     case Op::mul_i24:
     case Op::ubfe:

@@ -174,6 +174,10 @@ void OperandRules::check_errata(const Step& step) const {
       instruction.src[0].value + 1 == descriptor.vgprs && descriptor.agprs == 0) {
     wave_fault("a 64-bit shift may not take its amount from the last VGPR on {}", target_.name());
   }
+  if (chip_ == Chip::gfx942 && (op == Op::v_cvt_f32_fp8 || op == Op::v_cvt_f32_bf8) &&
+      instruction.encoding != isa::Encoding::sdwa) {
+    wave_fault("this conversion is reliable only with SDWA on {}", target_.name());
+  }
   if (chip_ == Chip::gfx10_1 && step.unit == Unit::control && step.has(isa::Trait::branches) &&
       instruction.offset == 0x3f) {
     wave_fault("a branch over 0x3f words fails on {}", target_.name());

@@ -36,7 +36,7 @@ constexpr Features kCdna3 =
     kCdna2 | kArchitectedScratch | Features{scope_cache_bits, forwarding_hazards};
 constexpr Features kRdna1Errata{misaligned_lds_bug,   flat_offset_bug,   branch_offset_bug,
                                 scalar_write_hazards, lds_branch_hazard, permlane_hazard};
-constexpr Features kRdna3Errata{mad64_overlap_bug, transcendental_use_hazard};
+constexpr Features kRdna3Errata{mad64_overlap_bug, ignored_trap_bug, transcendental_use_hazard};
 
 constexpr Processor with_vgprs(Processor family, uint16_t file, uint8_t granule, uint8_t waves) {
   family.vgpr_file = file;
@@ -113,7 +113,7 @@ constexpr std::array kProcessors{
     member("gfx909", 0x31, gcn5(Set::gfx900)),
     member("gfx90a", 0x3f, cdna(Set::gfx90a, kCdna2), shift64_high_register_bug),
     member("gfx90c", 0x32, gcn5(Set::gfx900)),
-    member("gfx942", 0x4c, cdna(Set::gfx942, kCdna3)),
+    member("gfx942", 0x4c, cdna(Set::gfx942, kCdna3), float8_vop1_bug),
     member("gfx950", 0x4f, cdna(Set::gfx950, kCdna3), bfloat_conversion),
     member("gfx1010", 0x33, rdna1(Set::gfx1010)),
     member("gfx1011", 0x34, rdna1(Set::gfx1011)),
@@ -138,7 +138,7 @@ constexpr std::array kProcessors{
     member("gfx1201", 0x4e, with_large_file(kRdna4)),
     // A generic target has what all of its family has, and the errata of any.
     member("gfx9-generic", 0x51, gcn5(Set::gfx9_generic)),
-    member("gfx9-4-generic", 0x5f, cdna(Set::gfx9_4_generic, kCdna3)),
+    member("gfx9-4-generic", 0x5f, cdna(Set::gfx9_4_generic, kCdna3), float8_vop1_bug),
     member("gfx10-1-generic", 0x52, rdna1(Set::gfx1010)),
     member("gfx10-3-generic", 0x53, kRdna2),
     member("gfx11-generic", 0x54, kRdna3, sixteen_initial_sgprs_bug),

@@ -88,6 +88,8 @@ enum class Feature : uint8_t {
   forwarding_hazards,  // VALU results need wait states in more cases.
   transcendental_use_hazard,
   shift64_high_register_bug,
+  float8_vop1_bug,   // v_cvt_f32_fp8 and v_cvt_f32_bf8 are reliable only with SDWA.
+  ignored_trap_bug,  // s_trap 2 may do nothing.
 };
 using Features = EnumSet<Feature, uint64_t>;
 
@@ -138,6 +140,10 @@ class Target {
   std::string id() const;  // "gfx90a:sramecc+:xnack-"
   uint32_t elf_flags() const;
   Setting xnack() const { return xnack_; }
+
+  bool passes_queue_to_traps() const {
+    return generation() <= Generation::gfx8 && !has(Feature::portable);
+  }
 
   // Distinct SGPRs and literals that one VALU instruction may read.
   unsigned constant_bus_limit() const { return generation() >= Generation::gfx10 ? 2 : 1; }

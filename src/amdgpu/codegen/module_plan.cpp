@@ -87,7 +87,8 @@ void ModulePlan::scan_function(GlobalId id) {
   if (!function.is_defined()) node.has_unknown_calls = true;
   // Without aperture registers, any cast of a pointer may read them from memory.
   if (!target_.has(Feature::aperture_registers))
-    node.inputs |= module_.code_object_version == 4 ? Input::queue_pointer : Input::hidden_arguments;
+    node.inputs |=
+        module_.code_object_version == 4 ? Input::queue_pointer : Input::hidden_arguments;
 
   bool names_functions = false;
   for (Value v{0}; v.id < body.value_count(); ++v.id) {
@@ -108,6 +109,8 @@ void ModulePlan::scan_function(GlobalId id) {
       node.callees.push_back(callee);
     } else if (op == ir::Op::call) {
       node.has_unknown_calls = true;
+    } else if (op == ir::Op::trap && target_.passes_queue_to_traps()) {
+      node.inputs |= Input::queue_pointer;
     } else if (const std::optional<Input> input = input_of(op)) {
       node.inputs |= *input;
     }

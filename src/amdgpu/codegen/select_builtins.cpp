@@ -60,7 +60,8 @@ unsigned result_dwords(const Instruction& shape) {
 
 void select_source_part(Instruction& instruction, isa::SdwaSelect first, unsigned part,
                         const Target& target) {
-  if (part == 0) return;
+  const bool needs_sdwa = first == isa::SdwaSelect::byte0 && target.has(Feature::float8_vop1_bug);
+  if (part == 0 && !needs_sdwa) return;
   const bool has_sdwa = target.has(Feature::sdwa);
   instruction.encoding = has_sdwa ? isa::Encoding::sdwa : isa::Encoding::vop3;
   if (has_sdwa || first == isa::SdwaSelect::byte0) {

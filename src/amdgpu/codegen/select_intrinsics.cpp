@@ -158,7 +158,22 @@ Pair Selector::select_intrinsic(Value v) {
       with_immediate(op == IrOp::s_sendmsg ? s_sendmsg : s_sendmsghalt, immediate(v, 0));
       initialize_m0();
       return {};
-    case IrOp::trap: return with_immediate(s_trap, 2);
+    case IrOp::trap:
+      // Up to gfx8 the handler takes the queue's address.
+      if (!body_.operands(v).empty())
+        out_.copy(Operand::sgpr(0, 2), out_.tuple(Bank::scalar, pair(input(v, 0))));
+      with_immediate(s_trap, 2);
+      if (target_.has(Feature::ignored_trap_bug)) {
+        // What the handler would do: interrupt the host with the queue's doorbell, and halt.
+        constexpr uint32_t kGetDoorbell = 0x80, kDoorbellMask = 0x3ff, kWaveAbort = 0x400;
+        constexpr uint32_t kInterrupt = 1, kFatalHalt = 5;
+        const Operand doorbell = with_immediate(s_sendmsg_rtn_b32, kGetDoorbell).low;
+        const Operand id = out_.emit(s_and_b32, doorbell, literal(kDoorbellMask));
+        out_.copy(Operand::sgpr(isa::kM0), out_.emit(s_or_b32, id, literal(kWaveAbort)));
+        with_immediate(s_sendmsg, kInterrupt);
+        with_immediate(s_sethalt, kFatalHalt);
+      }
+      return {};
     case IrOp::debugtrap: return with_immediate(s_trap, 3);
     case IrOp::endpgm: return with_immediate(s_endpgm, 0);
     case IrOp::readcyclecounter: {
