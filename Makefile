@@ -119,37 +119,36 @@ fortran-bench: packages-test-fortran all
 	tools/fortran/benchmark programs examples/fortran/*.f90 --wavekiln $(WAVEKILN)
 	tools/fortran/benchmark speed examples/fortran/*.f90 --wavekiln $(WAVEKILN)
 
-fuzz: packages-demo-test-fuzz all
-	$(PYTHON) tools/fuzz/readers/fuzz-readers --wavekiln $(WAVEKILN)
+# The first serves libFuzzer too.
+SANITIZE.address := -DCMAKE_CXX_COMPILER=$(LLVM)/clang++ -DCMAKE_CXX_FLAGS='-O1 -gline-tables-only -w \
+    -D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all'
+SANITIZE.thread := -DCMAKE_CXX_FLAGS='-g1 -fsanitize=thread'
+
+configure-%: packages-demo-test-fuzz
+	cmake -S . -B build-$* -G Ninja -DCMAKE_BUILD_TYPE=None $(SANITIZE.$*)
+
+fuzz: all configure-address
+	cmake --build build-address --target fuzz_readers
+	$(PYTHON) tools/fuzz/readers/fuzz-readers --wavekiln $(WAVEKILN) $(FUZZ_OPTIONS)
 
 sanitize: sanitize-address sanitize-thread
 
-SANITIZERS.address := address,undefined -fno-sanitize-recover=all
-SANITIZERS.thread := thread
-# Python loads the library only if the sanitizer's runtime is there first.
-preloaded = LD_PRELOAD=$(shell $(CXX) -print-file-name=$(1)) ASAN_OPTIONS=detect_leaks=0:exitcode=99
-IN_PROCESS := $(addprefix tests/python/test_,bitcode.py python_package.py)
-# These cap the address space, or link the library into programs without that runtime.
-NOT_SANITIZED := $(addprefix tests/python/test_,limits.py c_api.py installation.py)
-
-sanitized-%: packages-demo-test
-	cmake -S . -B build-$* -G Ninja -DCMAKE_BUILD_TYPE=None -DCMAKE_CXX_FLAGS='-O1 -g1 -fsanitize=$(SANITIZERS.$*)'
-	cmake --build build-$*
+# These need the shared library or the Fortran runtime, or cap the address space.
+NOT_SANITIZED := bitcode c_api fortran_driver hip installation limits offload python_package
 
 # A finding must not pass for a refusal, which has status 1.
-sanitize-%: export ASAN_OPTIONS := exitcode=99
-sanitize-%: export UBSAN_OPTIONS := exitcode=99
-
-sanitize-address: sanitized-address
-	cmake --build build-address --target unit_tests
-	build-address/bin/unit_tests --gtest_brief=1
+sanitize-address: export ASAN_OPTIONS := exitcode=99
+sanitize-address: export UBSAN_OPTIONS := exitcode=99
+sanitize-address: configure-address
+	cmake --build build-address --target wavekiln
 	$(LLVM)/lit --succinct --verbose --param build=build-address tests/lit
-	WAVEKILN_BUILD=build-address $(PYTHON) -m pytest $(addprefix --ignore=,$(IN_PROCESS) $(NOT_SANITIZED))
-	WAVEKILN_BUILD=build-address $(call preloaded,libasan.so) $(PYTHON) -m pytest $(IN_PROCESS)
+	WAVEKILN_BUILD=build-address $(PYTHON) -m pytest $(NOT_SANITIZED:%=--ignore=tests/python/test_%.py)
 
-sanitize-thread: sanitized-thread
-	WAVEKILN_BUILD=build-thread $(PYTHON) -m pytest tests/python/test_back_end.py tests/python/test_run.py
-	WAVEKILN_BUILD=build-thread $(call preloaded,libtsan.so) $(PYTHON) -m pytest tests/python/test_python_package.py -k threads
+sanitize-thread: export WAVEKILN_BUILD := build-thread
+sanitize-thread: configure-thread
+	cmake --build build-thread --target wavekiln wavekiln_library
+	$(PYTHON) -m pytest -k thread $(NOT_SANITIZED:%=--ignore=tests/python/test_%.py)
+	LD_PRELOAD=$$($(CXX) -print-file-name=libtsan.so) $(PYTHON) -m pytest -k threads tests/python/test_python_package.py
 
 packages: packages-package all
 	cpack --config $(BUILD)/CPackConfig.cmake

@@ -20,6 +20,7 @@ fir::Program read_fir(const Source& source, std::string_view format) {
 
 std::string compile_fir(const fir::Program& program, const CompileOptions& options) {
   if (options.target != kHostTarget) fail({}, "FIR is host code; compile it with --target host");
+  if (!options.libraries.empty()) misuse("--link is for kernels, and FIR is host code");
   return llvm::write_text(fir::lower(program));
 }
 

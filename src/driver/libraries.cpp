@@ -110,12 +110,15 @@ void check_controls(const ir::Module& module, const Target& target, const ir::Gl
   if (!global.initializer || module.constants.op(global.initializer) != ir::Op::constant) return;
   const uint64_t value = module.constants.imm(global.initializer);
   if (global.name == "__oclc_ABI_version" && (value < 500) != (module.code_object_version == 4)) {
-    fail(global.location, "a library sets '{}' to {}, which is not this module's code object "
-         "version; leave that library out, or use --code-object-version", global.name, value);
+    fail(global.location,
+         "a library sets '{}' to {}, which is not this module's code object "
+         "version; leave that library out, or use --code-object-version",
+         global.name, value);
   }
   if (global.name == "__oclc_wavefrontsize64" && (value != 0) != (target.wave_size() == 64)) {
-    fail(global.location, "a library sets '{}' to {}, but waves have {} lanes; leave that library out",
-         global.name, value, target.wave_size());
+    fail(global.location,
+         "a library sets '{}' to {}, but waves have {} lanes; leave that library out", global.name,
+         value, target.wave_size());
   }
 }
 
@@ -158,6 +161,7 @@ void link_libraries(ir::Module& module, const Target& target, const CompileOptio
   }
 
   std::vector<std::unique_ptr<ir::Library>> owners;
+  owners.reserve(options.libraries.size() + 1);
   for (const auto& source : options.libraries)
     owners.push_back(std::make_unique<LibraryFile>(*source));
   const ir::Module controls = control_constants(module, target, modes.has(flushes_f32_denormals));

@@ -5,7 +5,8 @@
 #include <wavekiln.h>
 
 static const char kText[] =
-    "define amdgpu_kernel void @k(ptr addrspace(1) %p) { store i32 7, ptr addrspace(1) %p ret void }";
+    "define amdgpu_kernel void @k(ptr addrspace(1) %p) { store i32 7, ptr addrspace(1) %p ret void "
+    "}";
 
 static void expect(wavekiln_status status, const wavekiln_result* result) {
   assert(result->status == status);

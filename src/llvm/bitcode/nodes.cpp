@@ -92,7 +92,7 @@ void Nodes::read_strings(Record& record) {
     if (!condition) fail_damaged(record.location, "a string is outside its table");
   };
   require(offset <= record.blob.size());
-  Bits lengths(record.blob.data(), 0, 8 * offset);
+  Bits lengths(record.blob.begin(), 0, 8 * offset);
   std::string_view characters = record.blob.substr(offset);
   for (uint64_t i = 0; i < count; ++i) {
     const uint64_t length = lengths.variable(kLengthChunk);

@@ -29,7 +29,7 @@ class Nodes {
   class Items;
 
   struct Node {
-    MetadataCode code{};
+    MetadataCode code = MetadataCode::last;
     std::span<const uint64_t> numbers;
     std::string_view text;
   };
