@@ -1,10 +1,10 @@
-# wavekiln_component([USES folder...])
+# wavekiln_component([HOT] [USES folder...])
 #
 # Makes the current folder under src/ a static library: amdgpu/isa becomes wavekiln_amdgpu_isa.
 # A component sees only its own headers and those of the folders that it uses, so an include
-# against the architecture fails to compile.
+# against the architecture fails to compile. A HOT one is where compile time goes, and gets -O3.
 function(wavekiln_component)
-  cmake_parse_arguments(PARSE_ARGV 0 ARG "" "" "USES")
+  cmake_parse_arguments(PARSE_ARGV 0 ARG "HOT" "" "USES")
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_SOURCE_DIR})
   string(REPLACE "/" "_" name "wavekiln/${folder}")
 
@@ -16,6 +16,9 @@ function(wavekiln_component)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   add_library(${name} STATIC ${sources})
   target_include_directories(${name} PUBLIC ${view})
+  if(ARG_HOT)
+    target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O3>)
+  endif()
   list(TRANSFORM ARG_USES REPLACE "/" "_")
   list(TRANSFORM ARG_USES PREPEND wavekiln_)
   target_link_libraries(${name} PUBLIC ${ARG_USES})

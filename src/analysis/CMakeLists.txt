@@ -1,1 +1,1 @@
-wavekiln_component(USES ir)
+wavekiln_component(HOT USES ir)

@@ -1,6 +1,7 @@
 #include "analysis/usage.h"
 
 #include <vector>
+#include <ranges>
 
 namespace wk::analysis {
 namespace {
@@ -22,36 +23,41 @@ bool reads_high_halves(const ir::Body& body, Value user, bool needs_high_half) {
 
 }  // namespace
 
+// One sweep from the end finds nearly every use before it gets to the value. A value that it has
+// passed is visited again when more is asked of it.
 Usage::Usage(ir::Body& body, std::span<const ir::BlockId> blocks) : uses_(body.value_count()) {
-  std::vector<Value> work;
-  for (const ir::BlockId block : blocks) {
-    for (const Value v : body.instructions(block)) {
-      if (!body.has_effects(v)) continue;
-      uses_[v].live = true;
-      work.push_back(v);
-    }
-  }
-  while (!work.empty()) {
-    const Value user = work.back();
-    work.pop_back();
+  std::vector<Value> again;
+  const auto visit = [&](Value user) {
     const bool high_half = reads_high_halves(body, user, uses_[user].high_half);
+    const bool is_new = !std::exchange(uses_[user].is_counted, true);
     for (const Value operand : body.operands(user)) {
       Uses& uses = uses_[operand];
-      if (!uses.live || (high_half && !uses.high_half)) work.push_back(operand);
+      if (is_new && uses.count < 2) ++uses.count;
+      if (uses.live && (uses.high_half || !high_half)) continue;
       uses.live = true;
       uses.high_half |= high_half;
+      if (uses.is_passed || (body.is_constant(operand) && !body.operands(operand).empty())) again.push_back(operand);
+    }
+  };
+  std::vector<Value> unused;
+  for (const ir::BlockId block : blocks | std::views::reverse) {
+    for (Value v = body.terminator(block); v; v = body.previous(v)) {
+      uses_[v].is_passed = true;
+      if (uses_[v].live || body.has_effects(v)) {
+        uses_[v].live = true;
+        visit(v);
+      } else {
+        unused.push_back(v);
+      }
     }
   }
-  for (const ir::BlockId block : blocks) {
-    for (const Value v : body.instructions(block)) {
-      if (!uses_[v].live) {
-        body.remove(v);
-        continue;
-      }
-      for (const Value operand : body.operands(v)) {
-        if (uses_[operand].count < 2) ++uses_[operand].count;
-      }
-    }
+  while (!again.empty()) {
+    const Value v = again.back();
+    again.pop_back();
+    visit(v);
+  }
+  for (const Value v : unused) {
+    if (!uses_[v].live) body.remove(v);
   }
 }
 

@@ -20,10 +20,12 @@ class Usage {
   bool needs_high_half(ir::Value v) const { return v.id >= uses_.size() || uses_[v].high_half; }
 
  private:
-  struct Uses {
+  struct alignas(8) Uses {
     uint8_t count = 0;  // Stops at two.
     bool live = false;
     bool high_half = false;
+bool is_passed = false;
+bool is_counted = false;  // As a user of its operands.
   };
 
   Table<ir::Value, Uses> uses_;

@@ -1,1 +1,1 @@
-wavekiln_component(USES analysis target)
+wavekiln_component(HOT USES analysis target)

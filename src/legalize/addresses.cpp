@@ -14,6 +14,7 @@ using ir::Value;
 
 namespace {
 
+constexpr unsigned kMaxIndexDepth = 4;
 constexpr uint32_t kMaxFrameBytes = 128 * 1024;
 constexpr uint32_t kPrivateBaseOffset = 192;  // Among the hidden arguments.
 constexpr uint32_t kSharedBaseOffset = 196;
@@ -37,13 +38,24 @@ bool is_segment(AddressSpace space) {
 
 }  // namespace
 
-Sum split_index(Term x) {
-  if (adds_constant(x, {})) return {x.operand(0), signed_constant(x.operand(1))};
-  if (x.is_with_constant(Op::shl) && adds_constant(x.operand(0), {})) {
-    const Term sum = x.operand(0);
-    return {sum.operand(0) << x.operand(1), signed_constant(sum.operand(1) << x.operand(1))};
+Sum split_index(Term x, unsigned depth) {
+  const auto split = [&](unsigned side) { return depth < kMaxIndexDepth && x.operand(side).op() != Op::build ? split_index(x.operand(side), depth + 1) : Sum{x.operand(side)}; };
+  if (adds_constant(x, {})) {
+    const Sum rest = split(0);
+    return {rest.variable, signed_constant(x.operand(1) + rest.constant)};
   }
-  if (x.op() != Op::build) return {x};
+  if (x.is_with_constant(Op::shl) || x.is_with_constant(Op::mul)) {
+    const auto [variable, constant] = split(0);
+    if (constant == 0) return {x};
+    return {apply(x.op(), variable, x.operand(1)), signed_constant(apply(x.op(), x.like(constant), x.operand(1)))};
+  }
+  if (x.op() == Op::add) {
+    const Sum first = split(0);
+    const Sum second = split(1);
+    if (first.constant == 0 && second.constant == 0) return {x};
+    return {first.variable + second.variable, signed_constant(x.like(first.constant + second.constant))};
+  }
+if (x.op() != Op::build) return {x};
   const Term low = x.low();
   if (sext_source(x) && adds_constant(low, Flag::nsw)) {
     return {sext64(low.operand(0)), signed_constant(low.operand(1))};

@@ -28,6 +28,12 @@ void Legalizer::lower_elementwise(Value v, Terms& out) {
   for (const Type checked : {type, operand_type(v, 0)}) {
     if (checked.is_float() && checked.width() > 64) unsupported(v);
   }
+  // The most common case by far goes straight to its lowering.
+  if ((type == kI32 || type == ir::kF32) && operand_type(v, 0) == type) {
+    std::array<Term, kMaxOperands> scalars;
+    for (size_t i = 0; i < count; ++i) scalars[i] = operand(v, i)[0];
+    if (const Term result = lower_narrow_lane(v, {scalars.data(), count})) return out.push_back(result);
+  }
   std::array<Pieces, kMaxOperands> whole;
   for (size_t i = 0; i < count; ++i) whole[i] = operand(v, i);
   if (!type.is_vector()) return lower_lane(v, {whole.data(), count}, out);

@@ -4,6 +4,7 @@
 
 #include "legalize/identities.h"
 #include "support/small_floats.h"
+#include <algorithm>
 
 namespace wk::legalize {
 
@@ -30,10 +31,11 @@ Term Folder::emit(Op op, ir::Type type, ir::List<Term> operands, uint64_t imm, i
     if (const Term own = rewrites() ? rewrite_(*this, op, type, operands, imm) : Term{}) return own;
     if (type.is_float() || op == Op::fcmp) flags |= fast_math_;
   }
-  operands_.clear();
-  for (const Term& operand : operands) operands_.push_back(operand.value);
-  if (traits.has(ir::Trait::pure)) return number(op, type, operands_, imm, flags);
-  return term(builder_.emit(op, type, operands_, imm, flags));
+  if (operands_.size() < operands.size()) operands_.resize(operands.size());
+  const std::span<Value> values(operands_.data(), operands.size());
+  std::ranges::transform(operands, values.begin(), &Term::value);
+  if (traits.has(ir::Trait::pure)) return number(op, type, values, imm, flags);
+  return term(builder_.emit(op, type, values, imm, flags));
 }
 
 // No operation of legal form can trap, so any may run where it would not have.

@@ -72,9 +72,11 @@ void read_loop_hints(NodeItems& items, ir::Body& body, ir::Value branch) {
   constexpr unsigned kMaxHints = 16;
   for (unsigned i = 0; i < kMaxHints && !items.at_end(); ++i) {
     const std::string_view hint = items.heading();
-    if (hint == "llvm.loop.unroll.disable") body.set_flags(branch, ir::Flag::no_unroll);
+    const auto add = [&](ir::Flag flag) { body.set_flags(branch, body.flags(branch) | flag); };
+if (hint == "llvm.loop.unroll.disable") add(ir::Flag::no_unroll);
+if (hint == "llvm.loop.unroll.runtime.disable") add(ir::Flag::no_partial_unroll);
     if (hint == "llvm.loop.unroll.enable" || hint == "llvm.loop.unroll.full")
-      body.set_flags(branch, ir::Flag::unroll);
+      add(ir::Flag::unroll);
   }
 }
 

@@ -1,1 +1,1 @@
-wavekiln_component(USES legalize)
+wavekiln_component(HOT USES legalize)

@@ -30,6 +30,9 @@ bool rotate_loops(const ir::Module& module, ir::Function& function, const LoopFo
 // writes is kept in a new alloca while its loop runs.
 bool hoist_accesses(const ir::Module& module, ir::Function& function, const LoopForm& form);
 
+// Does several trips at a time of the small loops that only read.
+bool unroll_partly(const ir::Module& module, ir::Function& function, const LoopForm& form);
+
 // In innermost loops, an address that moves by the same distance in each trip becomes a pointer
 // that is stepped along, where that takes fewer instructions. Counters are stepped last, so that
 // each needs one register. Keeps the graph.

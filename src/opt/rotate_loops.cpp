@@ -24,8 +24,10 @@ bool rotate_loops(const ir::Module& /*module*/, ir::Function& function, const Lo
       headers.push_back(header);
   }
   std::vector<Duplicate> duplicates;
-  for (const ir::BlockId header : headers)
-    duplicate_block(body, header, form.preheader(header), duplicates);
+  for (const ir::BlockId header : headers) {
+duplicate_block(body, header, form.preheader(header), duplicates);
+body.set_flags(body.terminator(header), body.flags(body.terminator(form.latch(header))));
+}
   repair_ssa(body, duplicates);
   return !headers.empty();
 }

@@ -95,6 +95,18 @@ class Program:
         self.counters.pop()
         return f"{head} {body}"
 
+    def reduction(self):
+        bound = self.pick("n * 3", "n", "32", "24", "(int)(id * 3)", "n - 4", "21")
+        start = self.pick("0", "1", "n")
+        kind = self.pick("int", "long")
+        head = self.pick(
+            f"for ({kind} j = {start}; j {self.pick('<', '<=')} {bound}; j += {self.pick(1, 1, 2)})",
+            f"for ({kind} j = {bound}; j {self.pick('>', '>=')} {start}; --j)",
+            f"for ({kind} j = -2; j != n * 4; ++j)",
+        )
+        index = self.pick("j", "j * 2 + 1", "j * (stride % 3)", "-j")
+        return f"{head} {{ uint old = a; a = a * 3 + p[{index}] + b; b = {self.pick('b', 'old')}; }}"
+
     def copy(self):
         size = self.rng.randint(1, 12)
         to, source = (f"(uchar *)&{x} + {self.rng.randrange(12)}" for x in self.pick("rs", "sr"))
@@ -113,7 +125,7 @@ class Program:
             return f"if ({self.condition()} && (c & 4)) {self.pick('goto end', *ways)};"
 
         if depth == 0:
-            return self.pick(update, update, update, update, self.copy, leave)
+            return self.pick(*[update] * 4, self.copy, self.reduction, leave)
         return self.pick(
             update,
             lambda: self.loop(depth),

@@ -277,3 +277,41 @@ def test_products_that_feed_each_other_are_kept_apart(work, target):
         for compiler in COMPILERS
     )
     assert ours.tobytes() == theirs.tobytes() != data.tobytes()
+
+
+@pytest.mark.parametrize("target", ["gfx90a", "gfx942", "gfx950"])
+def test_sums_beyond_the_vgprs_stay_in_agprs(work, target):
+    """20 sums of 16 registers, each of which adds up ones times its own number."""
+    tiles, sums = range(20), "<16 x float>"
+
+    def each(line):
+        return "\n".join(line.replace("#", str(tile)) for tile in tiles)
+
+    product = "@llvm.amdgcn.mfma.f32.32x32x2f32(float 1.0, float #.0"
+    kernel = f"""
+define amdgpu_kernel void @k(ptr addrspace(1) %p, i32 %n) "amdgpu-flat-work-group-size"="1,256" {{
+entry:
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  {each(f"%at# = getelementptr [20 x {sums}], ptr addrspace(1) %p, i32 %id, i32 #")}
+  {each(f"%first# = load {sums}, ptr addrspace(1) %at#")}
+  br label %loop
+loop:
+  %i = phi i32 [0, %entry], [%step, %loop]
+  {each(f"%sum# = phi {sums} [%first#, %entry], [%next#, %loop]")}
+  {each(f"%next# = call {sums} {product}, {sums} %sum#, i32 0, i32 0, i32 0)")}
+  %step = add i32 %i, 1
+  %again = icmp ult i32 %step, %n
+  br i1 %again, label %loop, label %done
+done:
+  {each(f"store {sums} %next#, ptr addrspace(1) %at#")}
+  ret void
+}}"""
+    start = np.arange(64 * 20 * 16, dtype=np.float32).reshape(64, 20, 16)
+    options = ["--target", target, "--verify"]
+    (result,) = work.run(kernel, start, "i32:3", grid=64, options=options, device="sim")
+    np.testing.assert_array_equal(result, start + 3 * 2 * np.arange(20)[:, None])
+
+    text = work.wavekiln("compile", "module.ll", *options, "--emit", "asm", "-o", "-").stdout
+    assert ".amdhsa_private_segment_fixed_size 0" in text
+    loop = re.search(r"(\.LBB\w+):\n(.*)s_cbranch\w+ \1\n", text, re.DOTALL)[2]
+    assert re.search(r"v_mfma\w+ a\[", loop) and "accvgpr" not in loop

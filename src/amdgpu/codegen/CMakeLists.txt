@@ -1,1 +1,1 @@
-wavekiln_component(USES legalize amdgpu/object)
+wavekiln_component(HOT USES legalize amdgpu/object)

@@ -36,7 +36,7 @@ class Round {
   const Webs& webs() const { return webs_; }
 
   // Returns the webs that found no room.
-  std::vector<uint32_t> assign(Bank bank, unsigned limit, unsigned wanted = 0) {
+  std::vector<uint32_t> assign(Bank bank, unsigned limit, unsigned wanted = 0, bool has_agprs = false) {
     std::vector<uint32_t> order = order_by_shape(bank);
     if (wanted != 0 && wanted < limit) {
       if (assign_in_order(bank, order, wanted, true).empty() ||
@@ -44,7 +44,7 @@ class Round {
         return {};
     }
     if (assign_in_order(bank, order, limit, true).empty()) return {};
-    order_by_weight(order);
+    order_by_weight(order, has_agprs);
     return assign_in_order(bank, order, limit, false);
   }
 
@@ -137,7 +137,7 @@ class Round {
     return order;
   }
 
-  void order_by_weight(std::vector<uint32_t>& order) const {
+  void order_by_weight(std::vector<uint32_t>& order, bool has_agprs) const {
     std::vector<float> weights(function_.temps.size());
     for (const MachineBlock& block : function_.blocks) {
       const float frequency =
@@ -145,7 +145,9 @@ class Round {
       const auto count =
           each_temp([&](uint32_t temp) { weights[webs_.place(temp).web] += frequency; });
       for (const Instruction& instruction : function_.code(block)) {
-        for_each_result(function_, instruction, count);
+        // A product reaches AGPRs at no cost, and nor does a copy within a web have one.
+if (has_agprs && (instruction.op == Op::p_copy || info(instruction.op).traits.has(isa::Trait::matrix))) continue;
+for_each_result(function_, instruction, count);
         for_each_source(function_, instruction, count);
       }
     }
@@ -264,7 +266,7 @@ class Round {
       }
       webs_.for_each_range(web, [&](unsigned slot, const Range& range) {
         file.take(first + slot, range.start, range.end);
-        result_.written[bank].set(first + slot);
+        result_.written[bank][first + slot] = true;
       });
     }
     return left_over;
@@ -284,22 +286,22 @@ class Round {
 Allocation allocate_registers(MachineFunction& function, Liveness& liveness, const Frame& frame,
                               const Target& target, RegisterLimits limits) {
   Allocation result;
-  for (;; liveness = Liveness(function)) {
+AgprPool agprs{limits.agprs};
+for (;; liveness = Liveness(function)) {
     Round round(function, liveness, frame, target, result);
     Bank bank = Bank::scalar;
     std::vector<uint32_t> left_over = round.assign(bank, limits.sgprs);
     if (left_over.empty()) {
       round.choose_saved_sgprs();
-      left_over = round.assign(bank = Bank::vector, limits.vgprs, limits.wanted_vgprs);
+      left_over = round.assign(bank = Bank::vector, limits.vgprs, limits.wanted_vgprs, agprs.taken < agprs.limit);
     }
     if (left_over.empty()) {
       round.record();
       return result;
     }
-    for (const uint32_t web : left_over)
-      result.spilled_dwords[index(bank)] += round.webs()[web].size;
-    spill(function, round.webs(), left_over, result.spill_slots[index(bank)]);
-  }
+    AgprPool none;
+result.spilled_dwords[index(bank)] += spill(function, round.webs(), left_over, result.spill_slots[index(bank)], bank == Bank::vector ? agprs : none);
+}
 }
 
 }  // namespace wk::amdgpu

@@ -4,7 +4,7 @@
 // others in program order, which for SSA values needs no more registers than are live at once. A
 // web keeps its registers for life, so no edge needs repair. If some do not fit, the webs are
 // placed again with the most used per point first; those left over are spilled and it starts anew.
-// SGPRs spill to lanes of VGPRs that are kept for that, and VGPRs to scratch.
+// SGPRs spill to lanes of VGPRs that are kept for that, and VGPRs to AGPRs or to scratch.
 #pragma once
 
 #include "amdgpu/codegen/abi.h"

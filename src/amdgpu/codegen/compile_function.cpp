@@ -19,6 +19,7 @@ constexpr size_t kMaxInstructionsWithShortJumps = 32767 / 5;
 
 // A function that saves nothing leaves these to its callers, for the SGPRs that they spill.
 constexpr unsigned kCallerLaneVgprs = 4;
+constexpr unsigned kAgprs = 256;
 
 RegisterLimits register_limits(const ir::Function& function, const Target& target,
                                const CodegenOptions& options) {
@@ -30,19 +31,17 @@ RegisterLimits register_limits(const ir::Function& function, const Target& targe
   const unsigned waves =
       std::clamp<unsigned>(function.min_waves_per_simd, group_waves, target.processor().max_waves);
   return {at_most(at_most(target.usable_sgprs(), function.max_sgprs), options.max_sgprs),
-          at_most(at_most(target.vgprs_for_waves(waves), function.max_vgprs), options.max_vgprs)};
+          at_most(at_most(target.vgprs_for_waves(waves), function.max_vgprs), options.max_vgprs),
+ function.is_kernel() && function.max_vgprs == 0 && options.max_vgprs == 0 && target.has(Feature::unified_vgpr_file) && waves == 1 ? kAgprs : 0};
 }
 
 void count_registers(const Code& code, const Allocation& allocation, Resources& resources) {
-  const auto count = [&](Operand x) {
-    if (x.kind == Operand::Kind::vgpr)
-      resources.vgprs = std::max(resources.vgprs, x.value + x.dwords);
-    if (x.kind == Operand::Kind::agpr)
-      resources.agprs = std::max(resources.agprs, x.value + x.dwords);
-    if (x.kind == Operand::Kind::sgpr && x.value < isa::kVcc)
-      resources.sgprs = std::max(resources.sgprs, x.value + x.dwords);
+  std::array<uint32_t, static_cast<size_t>(Operand::Kind::vgpr_temp) + 1> ends{};  // By kind.
+  const auto count = [&](const Operand& x) {
+    uint32_t& end = ends[static_cast<size_t>(x.kind)];
+    if (x.value + x.dwords > end && (x.kind != Operand::Kind::sgpr || x.value < isa::kVcc)) end = x.value + x.dwords;
   };
-  for (const Instruction& instruction : code.instructions) {
+for (const Instruction& instruction : code.instructions) {
     for (const Operand& x : instruction.dst) count(x);
     for (const Operand& x : instruction.src) count(x);
   }
@@ -53,7 +52,10 @@ void count_registers(const Code& code, const Allocation& allocation, Resources& 
     }
   }
   if (code.instructions.size() > kMaxInstructionsWithShortJumps) count(kSpareSgprs);
-  resources.spilled_sgprs = allocation.spilled_dwords[static_cast<size_t>(Bank::scalar)];
+  resources.sgprs = std::max(resources.sgprs, ends[static_cast<size_t>(Operand::Kind::sgpr)]);
+resources.vgprs = std::max(resources.vgprs, ends[static_cast<size_t>(Operand::Kind::vgpr)]);
+resources.agprs = std::max(resources.agprs, ends[static_cast<size_t>(Operand::Kind::agpr)]);
+resources.spilled_sgprs = allocation.spilled_dwords[static_cast<size_t>(Bank::scalar)];
   resources.spilled_vgprs = allocation.spilled_dwords[static_cast<size_t>(Bank::vector)];
 }
 
@@ -65,7 +67,8 @@ Code generate(const SelectionInput& input, const CodegenOptions& options, Resour
     limits.vgprs -= kCallerLaneVgprs;
   Frame& frame = resources.frame;
   MachineFunction function = select_instructions(input, frame);
-  remove_dead_code(function, target);
+  if (frame.has_calls || !function.inline_assembly.empty()) limits.agprs = 0;
+remove_dead_code(function, target);
   Liveness liveness(function);
   if (options.optimize) schedule(function, liveness, target, limits);
   const Allocation allocation = allocate_registers(function, liveness, frame, target, limits);
@@ -81,7 +84,7 @@ Code generate(const SelectionInput& input, const CodegenOptions& options, Resour
   }
   Code code = lower(function, allocation, frame, target);
   tidy_branches(code);
-  finish_code(code, target, frame.is_entry_point);
+  finish_code(code, target, frame.is_entry_point, options.optimize);
   count_registers(code, allocation, resources);
   resources.vgpr_limit = limits.vgprs;
   clobbers = allocation.written;

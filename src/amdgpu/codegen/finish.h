@@ -15,6 +15,6 @@ using PendingSet = EnumSet<Pending, uint8_t>;
 // Needs: no pseudo-instruction but p_wait and p_barrier (a workgroup barrier), and VALU
 //        instructions in their shortest legal encoding. A call is s_swappc_b64 and a return is
 //        s_setpc_b64; a function that is not an entry point starts by draining the counters.
-void finish_code(Code& code, const Target& target, bool is_entry_point);
+void finish_code(Code& code, const Target& target, bool is_entry_point, bool optimize = true);
 
 }  // namespace wk::amdgpu

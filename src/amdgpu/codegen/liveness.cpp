@@ -19,32 +19,39 @@ Groups<uint32_t> predecessors(const MachineFunction& function, Bank bank) {
 Liveness::Liveness(const MachineFunction& function) : definitions_(function.temps.size()) {
   const auto block_count = static_cast<uint32_t>(function.blocks.size());
   const auto temp_count = static_cast<uint32_t>(function.temps.size());
+  // Lists of blocks, linked through `links`.
   struct Seen {
     uint32_t defined_in = kNone;
     uint32_t used_in = kNone;
+    uint32_t exposed_uses = kNone;
+    uint32_t earlier_definitions = kNone;  // All but the last block that defines it.
+  };
+  struct Link {
+    uint32_t block;
+    uint32_t next;
   };
   std::vector<Seen> seen(temp_count);
-  std::vector<Entry> exposed_uses;
-  std::vector<Entry> earlier_definitions;  // All but the last block that defines each.
+  std::vector<Link> links;
+  std::vector<uint32_t> exposed;
+  const auto add = [&](uint32_t& list, uint32_t block) { links.push_back({block, std::exchange(list, links.size())}); };
   for (uint32_t block = 0; block < block_count; ++block) {
+    const auto use = each_temp([&](uint32_t temp) {
+      Seen& state = seen[temp];
+      if (state.defined_in == block || std::exchange(state.used_in, block) == block) return;
+      if (state.exposed_uses == kNone) exposed.push_back(temp);
+      add(state.exposed_uses, block);
+    });
+    const auto define = each_temp([&](uint32_t temp) {
+      const uint32_t earlier = std::exchange(seen[temp].defined_in, block);
+      definitions_[temp] = earlier == kNone ? 1 : 2;
+      if (earlier != kNone && earlier != block) add(seen[temp].earlier_definitions, earlier);
+    });
     for (const Instruction& instruction : function.code(function.blocks[block])) {
-      for_each_source(function, instruction, each_temp([&](uint32_t temp) {
-                        if (seen[temp].defined_in != block &&
-                            std::exchange(seen[temp].used_in, block) != block) {
-                          exposed_uses.push_back({temp, block});
-                        }
-                      }));
-      for_each_result(function, instruction, each_temp([&](uint32_t temp) {
-                        const uint32_t earlier = std::exchange(seen[temp].defined_in, block);
-                        definitions_[temp] = earlier == kNone ? 1 : 2;
-                        if (earlier != kNone && earlier != block)
-                          earlier_definitions.push_back({temp, earlier});
-                      }));
+      for_each_source(function, instruction, use);
+      for_each_result(function, instruction, define);
     }
   }
-  const Groups<uint32_t> uses(temp_count, exposed_uses);
-  const Groups<uint32_t> definitions(temp_count, earlier_definitions);
-  const std::array sources{predecessors(function, Bank::scalar),
+const std::array sources{predecessors(function, Bank::scalar),
                            predecessors(function, Bank::vector)};
 
   // Each field holds the temporary for which it was last found true.
@@ -54,23 +61,25 @@ Liveness::Liveness(const MachineFunction& function) : definitions_(function.temp
   };
   std::vector<Marks> marks(block_count);
   std::vector<Entry> live_out;
-  std::vector<uint32_t> work;
-  for (uint32_t temp = 0; temp < temp_count; ++temp) {
-    if (uses[temp].empty() || seen[temp].defined_in == kNone) continue;
+  live_out.reserve(size_t{32} * block_count);
+  // A block is listed once as a user, and once more as it becomes live at its end.
+  std::vector<uint32_t> work(size_t{2} * block_count);
+  for (const uint32_t temp : exposed) {
+    if (seen[temp].defined_in == kNone) continue;
     marks[seen[temp].defined_in].defines = temp;
-    for (const uint32_t block : definitions[temp]) marks[block].defines = temp;
-    work.assign(uses[temp].begin(), uses[temp].end());
-    while (!work.empty()) {
-      const uint32_t block = work.back();
-      work.pop_back();
-      for (const uint32_t source : sources[static_cast<size_t>(function.temps[temp].bank)][block]) {
+    for (uint32_t i = seen[temp].earlier_definitions; i != kNone; i = links[i].next) marks[links[i].block].defines = temp;
+    uint32_t* top = work.data();
+    for (uint32_t i = seen[temp].exposed_uses; i != kNone; i = links[i].next) *top++ = links[i].block;
+    const Groups<uint32_t>& graph = sources[static_cast<size_t>(function.temps[temp].bank)];
+    while (top != work.data()) {
+      for (const uint32_t source : graph[*--top]) {
         if (std::exchange(marks[source].live_out, temp) == temp) continue;
         live_out.push_back({source, temp});
-        if (marks[source].defines != temp) work.push_back(source);
+        if (marks[source].defines != temp) *top++ = source;
       }
     }
   }
-  live_out_ = Groups<uint32_t>(block_count, live_out);
+live_out_ = Groups<uint32_t>(block_count, live_out);
 }
 
 }  // namespace wk::amdgpu

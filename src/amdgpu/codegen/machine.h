@@ -143,7 +143,13 @@ template <class Visitor>
 auto each_temp(Visitor visit) {
   return [visit](const Operand& operand) {
     if (!is_temp(operand)) return;
-    for (uint32_t temp = operand.value; temp < operand.value + operand.dwords; ++temp) visit(temp);
+    const uint32_t first = operand.value;
+const uint32_t dwords = operand.dwords;
+if (dwords == 1) [[likely]] {
+  visit(first);
+} else {
+  for (uint32_t temp = first; temp < first + dwords; ++temp) visit(temp);
+}
   };
 }
 

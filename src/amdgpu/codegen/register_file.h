@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "support/bits.h"
+#include <utility>
 
 namespace wk::amdgpu {
 
@@ -16,35 +17,38 @@ class RegisterFile {
   unsigned size() const { return registers_; }
 
   bool is_free(unsigned number, uint32_t start, uint32_t end) const {
-    for (uint32_t word = start / 64; word <= (end - 1) / 64; ++word) {
-      if ((bits_[size_t{word} * registers_ + number] & mask(word, start, end)) != 0) return false;
+    const uint64_t* word = &bits_[size_t{start / 64} * registers_ + number];
+    uint64_t wanted = from(start);
+    for (uint32_t more = (end - 1) / 64 - start / 64; more > 0; --more, word += registers_) {
+      if ((*word & std::exchange(wanted, ~uint64_t{0})) != 0) return false;
     }
-    return true;
+    return (*word & wanted & up_to(end)) == 0;
   }
-
   void take(unsigned number, uint32_t start, uint32_t end) {
-    for (uint32_t word = start / 64; word <= (end - 1) / 64; ++word) {
-      bits_[size_t{word} * registers_ + number] |= mask(word, start, end);
-    }
+    uint64_t* word = &bits_[size_t{start / 64} * registers_ + number];
+    uint64_t wanted = from(start);
+    for (uint32_t more = (end - 1) / 64 - start / 64; more > 0; --more, word += registers_) *word |= std::exchange(wanted, ~uint64_t{0});
+    *word |= wanted & up_to(end);
   }
 
-  // The first of `number`, `number + step`... that is free in the first word of the range; a quick
+// The first of `number`, `number + step`... that is free at both ends of the range; a quick
   // filter, since the registers' words for one stretch of code are adjacent.
-  unsigned skip_taken(unsigned number, unsigned step, unsigned limit, uint32_t start,
-                      uint32_t end) const {
-    const uint64_t* words = &bits_[size_t{start / 64} * registers_];
-    const uint64_t wanted = mask(start / 64, start, end);
-    while (number < limit && (words[number] & wanted) != 0) number += step;
-    return number;
+  unsigned skip_taken(unsigned number, unsigned step, unsigned limit, uint32_t start, uint32_t end) const {
+    const uint64_t* first = &bits_[size_t{start / 64} * registers_];
+    const uint64_t* last = &bits_[size_t{(end - 1) / 64} * registers_];
+    const uint64_t at_start = from(start) & (first == last ? up_to(end) : ~uint64_t{0});
+    const uint64_t at_end = first == last ? at_start : up_to(end);
+    size_t i = number;
+    while (i < limit && ((first[i] & at_start) != 0 || (last[i] & at_end) != 0)) i += step;
+    return i;
   }
 
  private:
-  static uint64_t mask(uint32_t word, uint32_t start, uint32_t end) {
-    const uint64_t from_start = word == start / 64 ? ~uint64_t{0} << start % 64 : ~uint64_t{0};
-    return from_start & low_bits(end - 64 * word);
-  }
+  // Within the word of the first point, and of the last.
+  static uint64_t from(uint32_t start) { return ~uint64_t{0} << start % 64; }
+  static uint64_t up_to(uint32_t end) { return ~uint64_t{0} >> -end % 64; }
 
-  unsigned registers_;
+unsigned registers_;
   std::vector<uint64_t> bits_;
 };
 

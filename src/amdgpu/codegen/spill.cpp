@@ -3,15 +3,19 @@
 #include <algorithm>
 #include <map>
 #include <queue>
+#include "support/bits.h"
 
 namespace wk::amdgpu {
 namespace {
 
 constexpr uint32_t kNoSlot = ~uint32_t{0};
+constexpr uint32_t kFirstAgpr = 1U << 30;  // As a slot.
+
+bool is_agpr(uint32_t slot) { return slot != kNoSlot && slot >= kFirstAgpr; }
 
 // Webs of one size share slots when one ends before the other starts.
 std::vector<uint32_t> assign_slots(const Webs& webs, std::span<const uint32_t> spilled,
-                                   size_t temp_count, uint32_t& slot_count) {
+                                   size_t temp_count, uint32_t& slot_count, AgprPool& agprs) {
   struct Life {
     uint32_t start = ~uint32_t{0};
     uint32_t end = 0;
@@ -33,11 +37,15 @@ std::vector<uint32_t> assign_slots(const Webs& webs, std::span<const uint32_t> s
   std::vector<uint32_t> slots(temp_count, kNoSlot);
   for (const Life& life : lives) {
     const unsigned size = webs[life.web].size;
-    auto& taken = by_size[size];
+    const bool may_take_agprs = agprs.limit != 0 && webs[life.web].phase == 0;
+auto& taken = by_size[may_take_agprs ? kFirstAgpr + size : size];
+const uint32_t first_agpr = align_up<uint32_t>(agprs.taken, webs[life.web].size > 1 ? 2 : 1);
     if (!taken.empty() && taken.top().first < life.start) {
       slots[life.web] = taken.top().second;
-      taken.pop();
-    } else {
+      taken.pop(); } else if (may_take_agprs && first_agpr + size <= agprs.limit) {
+slots[life.web] = kFirstAgpr + first_agpr;
+agprs.taken = first_agpr + size;
+} else {
       slots[life.web] = std::exchange(slot_count, slot_count + size);
     }
     taken.emplace(life.end, slots[life.web]);
@@ -74,11 +82,23 @@ class Rewriter {
     return slots_[place.web] == kNoSlot ? kNoSlot : slots_[place.web] + place.slot;
   }
 
-  void reload(Operand to, Operand spilled) {
+  Operand agprs_of(Operand spilled) const {
+  spilled.value = slot_of(spilled) - kFirstAgpr;
+  spilled.kind = Operand::Kind::agpr;
+  return spilled;
+}
+
+void move(Op op, Operand to, Operand from) {
+  for (unsigned i = 0; i < to.dwords; ++i) out_.push_back({.op = op, .dst = {slice(to, i)}, .src = {slice(from, i)}});
+}
+
+void reload(Operand to, Operand spilled) {
+if (is_agpr(slot_of(spilled))) return move(Op::v_accvgpr_read_b32, to, agprs_of(spilled));
     out_.push_back(
         {.op = Op::p_reload, .offset = static_cast<int32_t>(slot_of(spilled)), .dst = {to}});
   }
   void store(Operand spilled, Operand from) {
+if (is_agpr(slot_of(spilled))) return move(Op::v_accvgpr_write_b32, agprs_of(spilled), from);
     out_.push_back(
         {.op = Op::p_spill, .offset = static_cast<int32_t>(slot_of(spilled)), .src = {from}});
   }
@@ -116,7 +136,13 @@ class Rewriter {
   }
 
   void rewrite(Instruction instruction) {
-    stand_ins_.clear();
+    if (info(instruction.op).traits.has(isa::Trait::matrix)) {
+  // The sums that it reads are the ones that it writes, so both go to one bank.
+  for (Operand* x : {instruction.dst.data(), instruction.src.data(), &instruction.src[1], &instruction.src[2]}) {
+    if (is_agpr(slot_of(*x))) *x = agprs_of(*x);
+  }
+}
+stand_ins_.clear();
     results_.clear();
     for_each_source(function_, instruction, [&](Operand& source) {
       if (slot_of(source) != kNoSlot && replace(source))
@@ -142,9 +168,12 @@ class Rewriter {
 
 }  // namespace
 
-void spill(MachineFunction& function, const Webs& webs, std::span<const uint32_t> spilled,
-           uint32_t& slot_count) {
-  Rewriter(function, webs, assign_slots(webs, spilled, function.temps.size(), slot_count)).run();
+uint32_t spill(MachineFunction& function, const Webs& webs, std::span<const uint32_t> spilled, uint32_t& slot_count, AgprPool& agprs) {
+  std::vector<uint32_t> slots = assign_slots(webs, spilled, function.temps.size(), slot_count, agprs);
+  uint32_t dwords = 0;
+  for (const uint32_t web : spilled) dwords += is_agpr(slots[web]) ? 0 : webs[web].size;
+  Rewriter(function, webs, std::move(slots)).run();
+  return dwords;
 }
 
 }  // namespace wk::amdgpu

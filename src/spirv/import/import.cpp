@@ -197,12 +197,28 @@ void Importer::complete_phi() {
   }
 }
 
+// A shader's author expects a loop to be unrolled in full or not at all, as drivers do.
+void Importer::note_loop(uint32_t control) {
+  loop_hints_.resize(body_.block_count());
+  ir::Flags& hints = loop_hints_[builder_.block()];
+  hints = ir::Flag::no_partial_unroll;
+  hints.set(ir::Flag::unroll, (control & spv::LoopControlUnrollMask) != 0);
+  hints.set(ir::Flag::no_unroll, (control & spv::LoopControlDontUnrollMask) != 0);
+}
+
+// Only a loop's way back comes after its header.
+void Importer::add_loop_hints(Value branch) {
+  for (const BlockId target : body_.blocks(branch)) {
+    if (target.id < loop_hints_.size()) body_.set_flags(branch, body_.flags(branch) | loop_hints_[target]);
+  }
+}
+
 void Importer::import_terminator(Returns& returns) {
   const Instruction& it = *it_;
   const auto block = [&](size_t index) { return slots_[it[index]].first_block; };
   switch (it.opcode) {
-    case spv::OpBranch: builder_.br(block(0)); return;
-    case spv::OpBranchConditional: builder_.cond_br(lane(0).value, block(1), block(2)); return;
+    case spv::OpBranch: return add_loop_hints(builder_.br(block(0)));
+case spv::OpBranchConditional: return add_loop_hints(builder_.cond_br(lane(0).value, block(1), block(2)));
     case spv::OpUnreachable: builder_.emit(Op::unreachable, ir::kVoid, {}); return;
     case spv::OpSwitch: {
       std::vector<Value> operands{lane(0).value};
@@ -251,8 +267,8 @@ void Importer::import(const Instruction& it) {
     case spv::OpLine:
     case spv::OpNoLine:
     case spv::OpUndef:
-    case spv::OpLoopMerge:
     case spv::OpSelectionMerge: return;
+case spv::OpLoopMerge: return note_loop(it[2]);
     case spv::OpFunctionCall: import_call(); break;
     case spv::OpPhi:
       count_of(it.type);

@@ -44,7 +44,9 @@ class Importer {
   void declare_parameters();
   Returns inline_function(Id function, std::span<const Id> arguments);
   void import(const Instruction& it);
-  void import_terminator(Returns& returns);
+  void note_loop(uint32_t control);
+void add_loop_hints(ir::Value branch);
+void import_terminator(Returns& returns);
   void import_call();
   void complete_phi();
   Numbers scalars(Id id);
@@ -141,6 +143,7 @@ class Importer {
     Number last;
     std::vector<Number> steps;
   } links_;
+Table<ir::BlockId, ir::Flags> loop_hints_;  // By header.
 };
 
 }  // namespace wk::spirv

@@ -1,4 +1,6 @@
 #include "amdgpu/codegen/finish/insertions.h"
+#include <algorithm>
+#include <utility>
 
 namespace wk::amdgpu {
 namespace {
@@ -46,16 +48,23 @@ void insert_all(std::span<const Insertion> insertions, Code& code, Pseudos pseud
   result.reserve(code.instructions.size() + insertions.size());
   auto next = insertions.begin();
   uint32_t index = 0;
-  const auto copy_until = [&](uint32_t end) {
-    for (; index < end; ++index) {
-      for (; next != insertions.end() && next->index == index; ++next)
-        result.push_back(next->instruction);
-      const Instruction& instruction = code.instructions[index];
-      const bool is_pseudo = instruction.op == Op::p_wait || instruction.op == Op::p_barrier;
-      if (!is_pseudo || pseudos == Pseudos::keep) result.push_back(instruction);
+  const auto copy_run = [&](uint32_t end) {
+    const auto is_dropped = [](const Instruction& instruction) { return instruction.op == Op::p_wait || instruction.op == Op::p_barrier; };
+    const Instruction* last = code.instructions.data() + end;
+    for (const Instruction* first = code.instructions.data() + std::exchange(index, end); first != last;) {
+      const Instruction* stop = pseudos == Pseudos::keep ? last : std::find_if(first, last, is_dropped);
+      result.insert(result.end(), first, stop);
+      first = stop == last ? last : stop + 1;
     }
   };
-  for (uint32_t& start : code.block_starts) {
+  const auto copy_until = [&](uint32_t end) {
+    for (; next != insertions.end() && next->index < end; ++next) {
+      copy_run(next->index);
+      result.push_back(next->instruction);
+    }
+    copy_run(end);
+  };
+for (uint32_t& start : code.block_starts) {
     copy_until(start);
     start = result.size();
   }
