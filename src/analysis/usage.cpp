@@ -1,7 +1,7 @@
 #include "analysis/usage.h"
 
-#include <vector>
 #include <ranges>
+#include <vector>
 
 namespace wk::analysis {
 namespace {
@@ -36,7 +36,8 @@ Usage::Usage(ir::Body& body, std::span<const ir::BlockId> blocks) : uses_(body.v
       if (uses.live && (uses.high_half || !high_half)) continue;
       uses.live = true;
       uses.high_half |= high_half;
-      if (uses.is_passed || (body.is_constant(operand) && !body.operands(operand).empty())) again.push_back(operand);
+      if (uses.is_passed || (body.is_constant(operand) && !body.operands(operand).empty()))
+        again.push_back(operand);
     }
   };
   std::vector<Value> unused;

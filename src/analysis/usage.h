@@ -24,8 +24,8 @@ class Usage {
     uint8_t count = 0;  // Stops at two.
     bool live = false;
     bool high_half = false;
-bool is_passed = false;
-bool is_counted = false;  // As a user of its operands.
+    bool is_passed = false;
+    bool is_counted = false;  // As a user of its operands.
   };
 
   Table<ir::Value, Uses> uses_;

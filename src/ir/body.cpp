@@ -6,10 +6,14 @@
 namespace wk::ir {
 namespace {
 
+constexpr size_t kGroup = 16;
+
 size_t hash(Op op, Type type, uint64_t imm) {
   constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
   const uint64_t head = uint64_t{type.raw()} << 8 | static_cast<uint8_t>(op);
-  return ((imm ^ (imm >> 32) ^ head * kGoldenRatio) * kGoldenRatio) >> 32;
+  // Neighbouring numbers share a cache line.
+  const uint64_t group = imm / kGroup;
+  return (((group ^ (group >> 32) ^ head * kGoldenRatio) * kGoldenRatio) >> 32) + imm % kGroup;
 }
 
 }  // namespace
@@ -43,7 +47,7 @@ Value Body::data(Type type, std::span<const uint8_t> bytes) {
 
 Value Body::intern(Op op, Type type, uint64_t imm) {
   const auto slot_for = [this](Op op, Type type, uint64_t imm) -> Value& {
-    for (size_t i = hash(op, type, imm);; ++i) {
+    for (size_t i = hash(op, type, imm);; i += kGroup + 1) {
       Value& slot = interned_[i & (interned_.size() - 1)];
       if (!slot) return slot;
       const Record& record = records_[slot];

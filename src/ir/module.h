@@ -52,8 +52,8 @@ enum class FunctionFlag : uint8_t {
   flushes_f32_denormals,
   flushes_f16_f64_denormals,
   unsafe_fp_atomics,
-  needs_wave64,  // Its target features ask for 64 lanes.
-came_unoptimized,  // It had allocas to promote.
+  needs_wave64,      // Its target features ask for 64 lanes.
+  came_unoptimized,  // It had allocas to promote.
 };
 
 // Promises that accesses of some classes do not overlap during one call of a function.

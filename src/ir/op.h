@@ -66,7 +66,7 @@ enum class Flag : uint8_t {
   // Operations that have no use for a flag give its bit another meaning.
   unroll = exact,  // On a loop's branch back, as the source's pragmas ask.
   no_unroll = nneg,
-no_partial_unroll = disjoint,
+  no_partial_unroll = disjoint,
   small_index = zero_is_poison,  // On ptr_add: an i32 index that is far from the ends of its range.
 };
 using Flags = EnumSet<Flag, uint16_t>;

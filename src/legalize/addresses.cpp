@@ -38,8 +38,12 @@ bool is_segment(AddressSpace space) {
 
 }  // namespace
 
-Sum split_index(Term x, unsigned depth) {
-  const auto split = [&](unsigned side) { return depth < kMaxIndexDepth && x.operand(side).op() != Op::build ? split_index(x.operand(side), depth + 1) : Sum{x.operand(side)}; };
+Sum split_index(Term x, unsigned levels) {
+  const auto split = [&](unsigned side) {
+    return levels > 0 && x.operand(side).op() != Op::build
+               ? split_index(x.operand(side), levels - 1)
+               : Sum{x.operand(side)};
+  };
   if (adds_constant(x, {})) {
     const Sum rest = split(0);
     return {rest.variable, signed_constant(x.operand(1) + rest.constant)};
@@ -47,15 +51,17 @@ Sum split_index(Term x, unsigned depth) {
   if (x.is_with_constant(Op::shl) || x.is_with_constant(Op::mul)) {
     const auto [variable, constant] = split(0);
     if (constant == 0) return {x};
-    return {apply(x.op(), variable, x.operand(1)), signed_constant(apply(x.op(), x.like(constant), x.operand(1)))};
+    return {apply(x.op(), variable, x.operand(1)),
+            signed_constant(apply(x.op(), x.like(constant), x.operand(1)))};
   }
   if (x.op() == Op::add) {
     const Sum first = split(0);
     const Sum second = split(1);
     if (first.constant == 0 && second.constant == 0) return {x};
-    return {first.variable + second.variable, signed_constant(x.like(first.constant + second.constant))};
+    return {first.variable + second.variable,
+            signed_constant(x.like(first.constant + second.constant))};
   }
-if (x.op() != Op::build) return {x};
+  if (x.op() != Op::build) return {x};
   const Term low = x.low();
   if (sext_source(x) && adds_constant(low, Flag::nsw)) {
     return {sext64(low.operand(0)), signed_constant(low.operand(1))};
@@ -108,7 +114,7 @@ Term Legalizer::lower_ptr_add(Value v, Term base, Pieces index) {
   } else if (base.is_with_constant(Op::add) && is_absorbed(signed_constant(base.operand(1)))) {
     start = {base.operand(0), signed_constant(base.operand(1))};
   }
-  Sum distance = split_index(steps);
+  Sum distance = split_index(steps, kMaxIndexDepth);
   if (!is_absorbed(start.constant + distance.constant * scale)) distance = {steps};
   return start.variable + distance.variable * scale + (start.constant + distance.constant * scale);
 }
@@ -124,7 +130,8 @@ Term Legalizer::hidden_arguments() {
   const uint64_t start =
       module_.code_object_version == 4 && target_.has(Feature::portable) ? kGlobalOffsets : 0;
   if (!function_.is_kernel()) return folder_.emit(Op::implicitarg_ptr, kI64, {}) + start;
-  return folder_.emit(Op::kernarg_segment_ptr, kI64, {}) + (placement_.hidden_arguments_offset + start);
+  return folder_.emit(Op::kernarg_segment_ptr, kI64, {}) +
+         (placement_.hidden_arguments_offset + start);
 }
 
 Term Legalizer::aperture(AddressSpace space) {
@@ -137,8 +144,9 @@ Term Legalizer::aperture(AddressSpace space) {
   constexpr uint64_t kQueuePrivateBase = 0x44;
   const bool is_local = space == AddressSpace::local;
   const Term at = module_.code_object_version == 4
-      ? folder_.emit(Op::queue_ptr, kI64, {}) + (is_local ? kQueueSharedBase : kQueuePrivateBase)
-      : hidden_arguments() + (is_local ? kSharedBaseOffset : kPrivateBaseOffset);
+                      ? folder_.emit(Op::queue_ptr, kI64, {}) +
+                            (is_local ? kQueueSharedBase : kQueuePrivateBase)
+                      : hidden_arguments() + (is_local ? kSharedBaseOffset : kPrivateBaseOffset);
   const bool has_offset = at.is_with_constant(Op::add);
   Terms loaded;
   load_bytes(

@@ -36,7 +36,7 @@ void Legalizer::check_buffer_pointer(Type type) const {
 }
 
 Legalizer::Address Legalizer::buffer_address(Value access, ir::List<Term> descriptor, Term offset) {
-  Sum sum = split_index(offset);
+  Sum sum = split_index(offset, 1);
   if (offset.is_constant()) sum = {offset.like(0), offset.imm()};
   return {.base = sum.variable,
           .offset = static_cast<int64_t>(sum.constant),

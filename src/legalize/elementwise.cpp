@@ -32,7 +32,8 @@ void Legalizer::lower_elementwise(Value v, Terms& out) {
   if ((type == kI32 || type == ir::kF32) && operand_type(v, 0) == type) {
     std::array<Term, kMaxOperands> scalars;
     for (size_t i = 0; i < count; ++i) scalars[i] = operand(v, i)[0];
-    if (const Term result = lower_narrow_lane(v, {scalars.data(), count})) return out.push_back(result);
+    if (const Term result = lower_narrow_lane(v, {scalars.data(), count}))
+      return out.push_back(result);
   }
   std::array<Pieces, kMaxOperands> whole;
   for (size_t i = 0; i < count; ++i) whole[i] = operand(v, i);

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include <algorithm>
 #include "legalize/identities.h"
 #include "support/small_floats.h"
-#include <algorithm>
 
 namespace wk::legalize {
 

@@ -67,10 +67,10 @@ class Folder {
 
   Term term(ir::Value value) { return {this, value}; }
   Term constant(ir::Type type, uint64_t bits) {
-  if (type != ir::kI32 || bits >= small_numbers_.size()) return term(body().constant(type, bits));
-  if (!small_numbers_[bits]) small_numbers_[bits] = body().constant(type, bits);
-  return term(small_numbers_[bits]);
-}
+    if (type != ir::kI32 || bits >= small_numbers_.size()) return term(body().constant(type, bits));
+    if (!small_numbers_[bits]) small_numbers_[bits] = body().constant(type, bits);
+    return term(small_numbers_[bits]);
+  }
   Term i32(uint32_t bits) { return constant(ir::kI32, bits); }
   Term undef(ir::Type type) { return term(body().undef(type)); }
 
@@ -91,7 +91,7 @@ class Folder {
   ir::Flags fast_math_;
   analysis::ValueTable numbered_;
   std::array<ir::Value, 64> small_numbers_;
-std::vector<ir::Value> operands_;
+  std::vector<ir::Value> operands_;
 };
 
 inline ir::Type Term::type() const { return folder->body().type(value); }

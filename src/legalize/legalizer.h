@@ -15,7 +15,7 @@ struct Sum {
 };
 
 // Takes from an index the constant that an access could absorb.
-Sum split_index(Term x, unsigned depth = 0);
+Sum split_index(Term x, unsigned levels);
 
 class Legalizer {
  public:

@@ -73,10 +73,9 @@ void read_loop_hints(NodeItems& items, ir::Body& body, ir::Value branch) {
   for (unsigned i = 0; i < kMaxHints && !items.at_end(); ++i) {
     const std::string_view hint = items.heading();
     const auto add = [&](ir::Flag flag) { body.set_flags(branch, body.flags(branch) | flag); };
-if (hint == "llvm.loop.unroll.disable") add(ir::Flag::no_unroll);
-if (hint == "llvm.loop.unroll.runtime.disable") add(ir::Flag::no_partial_unroll);
-    if (hint == "llvm.loop.unroll.enable" || hint == "llvm.loop.unroll.full")
-      add(ir::Flag::unroll);
+    if (hint == "llvm.loop.unroll.disable") add(ir::Flag::no_unroll);
+    if (hint == "llvm.loop.unroll.runtime.disable") add(ir::Flag::no_partial_unroll);
+    if (hint == "llvm.loop.unroll.enable" || hint == "llvm.loop.unroll.full") add(ir::Flag::unroll);
   }
 }
 

@@ -35,7 +35,7 @@ constexpr Pass kPasses[] = {
     {"unroll", unroll_loops},
     {"rotate", on_loops<rotate_loops>},
     {"licm", on_loops<hoist_accesses>},
-{"unroll-partly", on_loops<unroll_partly>},
+    {"unroll-partly", on_loops<unroll_partly>},
     {"infer-address-spaces", infer_address_spaces},
     {"reduce-strength", reduce_strength},
     {"dce", remove_dead_code},
@@ -75,7 +75,11 @@ void reduce(const ir::Module& module, ir::Function& function) {
 std::optional<LoopForm> optimize_loops(const ir::Module& module, ir::Function& function) {
   std::optional<LoopForm> form = LoopForm::of(function.body);
   // Another optimizer has made its own choice of how far to unroll.
-for (const auto pass : {rotate_loops, hoist_accesses, unroll_partly}) { if (!form || (pass == unroll_partly && !function.flags.has(ir::FunctionFlag::came_unoptimized)) || !pass(module, function, *form)) continue;
+  for (const auto pass : {rotate_loops, hoist_accesses, unroll_partly}) {
+    if (!form ||
+        (pass == unroll_partly && !function.flags.has(ir::FunctionFlag::came_unoptimized)) ||
+        !pass(module, function, *form))
+      continue;
     promote_allocas(module, function);
     remove_dead_code(module, function);
     tidy(module, function);
@@ -103,12 +107,12 @@ std::vector<ir::GlobalId> inline_and_reduce(ir::Module& module, unsigned threads
     return *module.globals[id].function;
   };
   std::vector<ir::GlobalId> functions(inliner.order().begin(), inliner.order().end());
-in_parallel(functions, threads, [&](ir::GlobalId id) {
+  in_parallel(functions, threads, [&](ir::GlobalId id) {
     if (promote_allocas(module, function_of(id))) {
- function_of(id).flags |= ir::FunctionFlag::came_unoptimized;
- remove_dead_code(module, function_of(id));
-}
-if (inliner.is_leaf(id)) reduce(module, function_of(id));
+      function_of(id).flags |= ir::FunctionFlag::came_unoptimized;
+      remove_dead_code(module, function_of(id));
+    }
+    if (inliner.is_leaf(id)) reduce(module, function_of(id));
   });
   for (const ir::GlobalId id : functions) {
     if (!inliner.is_leaf(id)) {

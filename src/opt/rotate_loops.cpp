@@ -25,9 +25,9 @@ bool rotate_loops(const ir::Module& /*module*/, ir::Function& function, const Lo
   }
   std::vector<Duplicate> duplicates;
   for (const ir::BlockId header : headers) {
-duplicate_block(body, header, form.preheader(header), duplicates);
-body.set_flags(body.terminator(header), body.flags(body.terminator(form.latch(header))));
-}
+    duplicate_block(body, header, form.preheader(header), duplicates);
+    body.set_flags(body.terminator(header), body.flags(body.terminator(form.latch(header))));
+  }
   repair_ssa(body, duplicates);
   return !headers.empty();
 }

@@ -53,7 +53,9 @@ class PartialUnroller {
       unroll_evenly(together);
       return true;
     }
-    if (kTripsWithRemainder * size > kLargestWithRemainder || (trips && *trips < 4 * kTripsWithRemainder)) return false;
+    if (kTripsWithRemainder * size > kLargestWithRemainder ||
+        (trips && *trips < 4 * kTripsWithRemainder))
+      return false;
     unroll_in_front();
     return true;
   }
@@ -62,7 +64,9 @@ class PartialUnroller {
   // Zero for a loop of another kind.
   unsigned measure() {
     const Value branch = body_.terminator(loop_);
-    if (body_.op(branch) != Op::cond_br || body_.flags(branch).has_any({ir::Flag::no_unroll, ir::Flag::no_partial_unroll})) return 0;
+    if (body_.op(branch) != Op::cond_br ||
+        body_.flags(branch).has_any({ir::Flag::no_unroll, ir::Flag::no_partial_unroll}))
+      return 0;
     phis_.clear();
     steps_.clear();
     unsigned size = 0;
@@ -70,7 +74,9 @@ class PartialUnroller {
     for (const Value v : body_.instructions(loop_)) {
       const Op op = body_.op(v);
       if (v == branch) break;
-      if (op != Op::phi && !traits(op).has(ir::Trait::pure) && (op != Op::load || body_.has_effects(v))) return 0;
+      if (op != Op::phi && !traits(op).has(ir::Trait::pure) &&
+          (op != Op::load || body_.has_effects(v)))
+        return 0;
       (op == Op::phi ? phis_ : steps_).push_back(v);
       loads |= op == Op::load;
       size += takes_instruction(op) ? 1 : 0;
@@ -83,12 +89,18 @@ class PartialUnroller {
     const Value branch = body_.terminator(loop_);
     const Value test = body_.operand(branch, 0);
     if (body_.op(test) != Op::icmp) return false;
-    goes_on_ = body_.blocks(branch)[0] == loop_ ? body_.predicate(test) : inverse(body_.predicate(test));
+    goes_on_ =
+        body_.blocks(branch)[0] == loop_ ? body_.predicate(test) : inverse(body_.predicate(test));
     const Value next = body_.operand(test, 0);
     limit_ = body_.operand(test, 1);
-    if (body_.block_of(limit_) == loop_ || (body_.op(next) != Op::add && body_.op(next) != Op::sub) || body_.op(body_.operand(next, 1)) != Op::constant) return false;
+    if (body_.block_of(limit_) == loop_ ||
+        (body_.op(next) != Op::add && body_.op(next) != Op::sub) ||
+        body_.op(body_.operand(next, 1)) != Op::constant)
+      return false;
     counter_ = body_.operand(next, 0);
-    if (std::ranges::count(phis_, counter_) == 0 || phi_input(body_, counter_, loop_) != next || width() < 32) return false;
+    if (std::ranges::count(phis_, counter_) == 0 || phi_input(body_, counter_, loop_) != next ||
+        width() < 32)
+      return false;
     const int64_t amount = sign_extend(body_.imm(body_.operand(next, 1)), width());
     if (amount == 0 || !fits_signed(amount, 16)) return false;
     step_ = body_.op(next) == Op::add ? amount : -amount;
@@ -107,31 +119,42 @@ class PartialUnroller {
 
   std::optional<uint64_t> constant_trips() const {
     const Value start = phi_input(body_, counter_, preheader_);
-    const auto is_small = [&](Value x) { return body_.op(x) == Op::constant && body_.imm(x) < uint64_t{1} << 30; };
-    const bool stops_at_limit = goes_on_ == Predicate::ne || goes_on_ == Predicate::slt || goes_on_ == Predicate::ult || goes_on_ == Predicate::sgt || goes_on_ == Predicate::ugt;
+    const auto is_small = [&](Value x) {
+      return body_.op(x) == Op::constant && body_.imm(x) < uint64_t{1} << 30;
+    };
+    const bool stops_at_limit = goes_on_ == Predicate::ne || goes_on_ == Predicate::slt ||
+                                goes_on_ == Predicate::ult || goes_on_ == Predicate::sgt ||
+                                goes_on_ == Predicate::ugt;
     if (!is_small(start) || !is_small(limit_) || !stops_at_limit) return std::nullopt;
     const auto distance = static_cast<int64_t>(body_.imm(limit_) - body_.imm(start));
-    return distance % step_ == 0 && distance / step_ > 0 ? std::optional<uint64_t>(distance / step_) : std::nullopt;
+    return distance % step_ == 0 && distance / step_ > 0 ? std::optional<uint64_t>(distance / step_)
+                                                         : std::nullopt;
   }
 
-  Value copy_of(Value v) const { return body_.block_of(v) == loop_ && v.id < copies_.size() ? copies_[v] : v; }
+  Value copy_of(Value v) const {
+    return body_.block_of(v) == loop_ && v.id < copies_.size() ? copies_[v] : v;
+  }
 
   // Takes the phis' values from before a trip to after it.
   void emit_trip(std::vector<Value>& values) {
     for (size_t i = 0; i < phis_.size(); ++i) copies_[phis_[i]] = values[i];
     for (const Value v : steps_) {
       builder_.set_location(body_.location(v));
-      copies_[v] = builder_.emit(body_.op(v), body_.type(v), body_.operands(v), body_.imm(v), body_.flags(v));
+      copies_[v] = builder_.emit(body_.op(v), body_.type(v), body_.operands(v), body_.imm(v),
+                                 body_.flags(v));
       for (Value& operand : body_.operands(copies_[v])) operand = copy_of(operand);
     }
-    for (size_t i = 0; i < phis_.size(); ++i) values[i] = copy_of(phi_input(body_, phis_[i], loop_));
+    for (size_t i = 0; i < phis_.size(); ++i)
+      values[i] = copy_of(phi_input(body_, phis_[i], loop_));
   }
 
   // New phis at the builder's place, which start as the loop's own do.
   std::vector<Value> emit_phis(BlockId entry, BlockId latch) {
     std::vector<Value> phis;
     for (const Value phi : phis_) {
-      phis.push_back(builder_.emit_with_blocks(Op::phi, body_.type(phi), {phi_input(body_, phi, preheader_), phi_input(body_, phi, loop_)}, {entry, latch}));
+      phis.push_back(builder_.emit_with_blocks(
+          Op::phi, body_.type(phi),
+          {phi_input(body_, phi, preheader_), phi_input(body_, phi, loop_)}, {entry, latch}));
     }
     return phis;
   }
@@ -149,10 +172,16 @@ class PartialUnroller {
   // Whether more trips are left than one of the new loop takes.
   Value has_room(Value counter, bool is_before_limit) {
     const ir::Type type = body_.type(counter);
-    const auto compare = [&](Predicate predicate, Value a, Value b) { return builder_.emit(Op::icmp, ir::kI1, {a, b}, static_cast<uint64_t>(predicate)); };
-    const Value distance = builder_.emit(Op::sub, type, {step_ > 0 ? limit_ : counter, step_ > 0 ? counter : limit_});
-    const Value is_far = compare(Predicate::ugt, distance, body_.constant(type, kTripsWithRemainder * std::abs(step_)));
-    return is_before_limit ? is_far : builder_.emit(Op::bit_and, ir::kI1, {compare(goes_on_, counter, limit_), is_far});
+    const auto compare = [&](Predicate predicate, Value a, Value b) {
+      return builder_.emit(Op::icmp, ir::kI1, {a, b}, static_cast<uint64_t>(predicate));
+    };
+    const Value distance =
+        builder_.emit(Op::sub, type, {step_ > 0 ? limit_ : counter, step_ > 0 ? counter : limit_});
+    const Value is_far = compare(Predicate::ugt, distance,
+                                 body_.constant(type, kTripsWithRemainder * std::abs(step_)));
+    return is_before_limit
+               ? is_far
+               : builder_.emit(Op::bit_and, ir::kI1, {compare(goes_on_, counter, limit_), is_far});
   }
 
   void unroll_in_front() {
@@ -167,7 +196,8 @@ class PartialUnroller {
     const std::vector<Value> phis = emit_phis(preheader_, front);
     std::vector<Value> values = phis;
     for (unsigned trip = 0; trip < kTripsWithRemainder; ++trip) emit_trip(values);
-    builder_.cond_br(has_room(values[std::ranges::find(phis_, counter_) - phis_.begin()], true), front, between);
+    builder_.cond_br(has_room(values[std::ranges::find(phis_, counter_) - phis_.begin()], true),
+                     front, between);
 
     builder_.move_to_end(between);
     const std::vector<Value> merged = emit_phis(preheader_, front);
@@ -198,7 +228,8 @@ bool unroll_partly(const ir::Module& /*module*/, ir::Function& function, const L
   PartialUnroller unroller(function.body);
   bool changed = false;
   for (const BlockId block : form.loops.order()) {
-    if (form.loops.is_header(block) && form.latch(block) == block) changed |= unroller.run(block, form.preheader(block));
+    if (form.loops.is_header(block) && form.latch(block) == block)
+      changed |= unroller.run(block, form.preheader(block));
   }
   if (changed) function.body.resolve_replacements();
   return changed;

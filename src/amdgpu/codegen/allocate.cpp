@@ -36,7 +36,8 @@ class Round {
   const Webs& webs() const { return webs_; }
 
   // Returns the webs that found no room.
-  std::vector<uint32_t> assign(Bank bank, unsigned limit, unsigned wanted = 0, bool has_agprs = false) {
+  std::vector<uint32_t> assign(Bank bank, unsigned limit, unsigned wanted = 0,
+                               bool has_agprs = false) {
     std::vector<uint32_t> order = order_by_shape(bank);
     if (wanted != 0 && wanted < limit) {
       if (assign_in_order(bank, order, wanted, true).empty() ||
@@ -146,8 +147,10 @@ class Round {
           each_temp([&](uint32_t temp) { weights[webs_.place(temp).web] += frequency; });
       for (const Instruction& instruction : function_.code(block)) {
         // A product reaches AGPRs at no cost, and nor does a copy within a web have one.
-if (has_agprs && (instruction.op == Op::p_copy || info(instruction.op).traits.has(isa::Trait::matrix))) continue;
-for_each_result(function_, instruction, count);
+        if (has_agprs &&
+            (instruction.op == Op::p_copy || info(instruction.op).traits.has(isa::Trait::matrix)))
+          continue;
+        for_each_result(function_, instruction, count);
         for_each_source(function_, instruction, count);
       }
     }
@@ -286,22 +289,25 @@ for_each_result(function_, instruction, count);
 Allocation allocate_registers(MachineFunction& function, Liveness& liveness, const Frame& frame,
                               const Target& target, RegisterLimits limits) {
   Allocation result;
-AgprPool agprs{limits.agprs};
-for (;; liveness = Liveness(function)) {
+  AgprPool agprs{limits.agprs};
+  for (;; liveness = Liveness(function)) {
     Round round(function, liveness, frame, target, result);
     Bank bank = Bank::scalar;
     std::vector<uint32_t> left_over = round.assign(bank, limits.sgprs);
     if (left_over.empty()) {
       round.choose_saved_sgprs();
-      left_over = round.assign(bank = Bank::vector, limits.vgprs, limits.wanted_vgprs, agprs.taken < agprs.limit);
+      left_over = round.assign(bank = Bank::vector, limits.vgprs, limits.wanted_vgprs,
+                               agprs.taken < agprs.limit);
     }
     if (left_over.empty()) {
       round.record();
       return result;
     }
     AgprPool none;
-result.spilled_dwords[index(bank)] += spill(function, round.webs(), left_over, result.spill_slots[index(bank)], bank == Bank::vector ? agprs : none);
-}
+    result.spilled_dwords[index(bank)] +=
+        spill(function, round.webs(), left_over, result.spill_slots[index(bank)],
+              bank == Bank::vector ? agprs : none);
+  }
 }
 
 }  // namespace wk::amdgpu

@@ -83,7 +83,7 @@ class Checker {
     }
     for_each_result(function_, instruction, [&](const Operand& result) {
       if (result.kind == Operand::Kind::agpr) return;
-check_shape(result);
+      check_shape(result);
       for (unsigned i = 0; i < result.dwords; ++i) {
         if (is_temp(result) && function_.temps[result.value + i].is_filler) continue;
         const Symbol symbol = register_of(result, i) = copied.empty() ? next_symbol_++ : copied[i];

@@ -32,16 +32,20 @@ RegisterLimits register_limits(const ir::Function& function, const Target& targe
       std::clamp<unsigned>(function.min_waves_per_simd, group_waves, target.processor().max_waves);
   return {at_most(at_most(target.usable_sgprs(), function.max_sgprs), options.max_sgprs),
           at_most(at_most(target.vgprs_for_waves(waves), function.max_vgprs), options.max_vgprs),
- function.is_kernel() && function.max_vgprs == 0 && options.max_vgprs == 0 && target.has(Feature::unified_vgpr_file) && waves == 1 ? kAgprs : 0};
+          function.is_kernel() && function.max_vgprs == 0 && options.max_vgprs == 0 &&
+                  target.has(Feature::unified_vgpr_file) && waves == 1
+              ? kAgprs
+              : 0};
 }
 
 void count_registers(const Code& code, const Allocation& allocation, Resources& resources) {
   std::array<uint32_t, static_cast<size_t>(Operand::Kind::vgpr_temp) + 1> ends{};  // By kind.
   const auto count = [&](const Operand& x) {
     uint32_t& end = ends[static_cast<size_t>(x.kind)];
-    if (x.value + x.dwords > end && (x.kind != Operand::Kind::sgpr || x.value < isa::kVcc)) end = x.value + x.dwords;
+    if (x.value + x.dwords > end && (x.kind != Operand::Kind::sgpr || x.value < isa::kVcc))
+      end = x.value + x.dwords;
   };
-for (const Instruction& instruction : code.instructions) {
+  for (const Instruction& instruction : code.instructions) {
     for (const Operand& x : instruction.dst) count(x);
     for (const Operand& x : instruction.src) count(x);
   }
@@ -53,9 +57,9 @@ for (const Instruction& instruction : code.instructions) {
   }
   if (code.instructions.size() > kMaxInstructionsWithShortJumps) count(kSpareSgprs);
   resources.sgprs = std::max(resources.sgprs, ends[static_cast<size_t>(Operand::Kind::sgpr)]);
-resources.vgprs = std::max(resources.vgprs, ends[static_cast<size_t>(Operand::Kind::vgpr)]);
-resources.agprs = std::max(resources.agprs, ends[static_cast<size_t>(Operand::Kind::agpr)]);
-resources.spilled_sgprs = allocation.spilled_dwords[static_cast<size_t>(Bank::scalar)];
+  resources.vgprs = std::max(resources.vgprs, ends[static_cast<size_t>(Operand::Kind::vgpr)]);
+  resources.agprs = std::max(resources.agprs, ends[static_cast<size_t>(Operand::Kind::agpr)]);
+  resources.spilled_sgprs = allocation.spilled_dwords[static_cast<size_t>(Bank::scalar)];
   resources.spilled_vgprs = allocation.spilled_dwords[static_cast<size_t>(Bank::vector)];
 }
 
@@ -68,7 +72,7 @@ Code generate(const SelectionInput& input, const CodegenOptions& options, Resour
   Frame& frame = resources.frame;
   MachineFunction function = select_instructions(input, frame);
   if (frame.has_calls || !function.inline_assembly.empty()) limits.agprs = 0;
-remove_dead_code(function, target);
+  remove_dead_code(function, target);
   Liveness liveness(function);
   if (options.optimize) schedule(function, liveness, target, limits);
   const Allocation allocation = allocate_registers(function, liveness, frame, target, limits);

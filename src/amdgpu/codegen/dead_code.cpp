@@ -20,15 +20,15 @@ class DeadCode {
       : function_(function),
         uses_(function.temps.size()),
         is_needed_(function.instructions.size()) {
-  // A loop's phis are known to be needed, which spares a second sweep.
-  for (const Edge edge : function.logical_edges) {
-    if (edge.to > edge.from) continue;
-    for (const Instruction& copy : function.code(function.blocks[edge.to])) {
-      if (copy.op != Op::p_copy) break;
-      each_temp([&](uint32_t temp) { uses_[temp] = Use::used; })(copy.src[0]);
+    // A loop's phis are known to be needed, which spares a second sweep.
+    for (const Edge edge : function.logical_edges) {
+      if (edge.to > edge.from) continue;
+      for (const Instruction& copy : function.code(function.blocks[edge.to])) {
+        if (copy.op != Op::p_copy) break;
+        each_temp([&](uint32_t temp) { uses_[temp] = Use::used; })(copy.src[0]);
+      }
     }
   }
-}
 
   // Returns whether it found a use of a definition that it had already passed.
   bool sweep() {

@@ -86,7 +86,7 @@ class Builder {
 
   void define(const Instruction& instruction, Operand result, uint32_t point, bool is_early) {
     if (result.kind == Operand::Kind::agpr) return;
-const uint32_t start = is_early ? point : point + 1;
+    const uint32_t start = is_early ? point : point + 1;
     // The unused part of a load arrives late too, so whatever took its register would have to wait.
     uint32_t unused_end = 0;
     if (result.dwords > 1 && info(instruction.op).traits.has(isa::Trait::loads)) {

@@ -33,7 +33,9 @@ Liveness::Liveness(const MachineFunction& function) : definitions_(function.temp
   std::vector<Seen> seen(temp_count);
   std::vector<Link> links;
   std::vector<uint32_t> exposed;
-  const auto add = [&](uint32_t& list, uint32_t block) { links.push_back({block, std::exchange(list, links.size())}); };
+  const auto add = [&](uint32_t& list, uint32_t block) {
+    links.push_back({block, std::exchange(list, links.size())});
+  };
   for (uint32_t block = 0; block < block_count; ++block) {
     const auto use = each_temp([&](uint32_t temp) {
       Seen& state = seen[temp];
@@ -51,7 +53,7 @@ Liveness::Liveness(const MachineFunction& function) : definitions_(function.temp
       for_each_result(function, instruction, define);
     }
   }
-const std::array sources{predecessors(function, Bank::scalar),
+  const std::array sources{predecessors(function, Bank::scalar),
                            predecessors(function, Bank::vector)};
 
   // Each field holds the temporary for which it was last found true.
@@ -67,9 +69,11 @@ const std::array sources{predecessors(function, Bank::scalar),
   for (const uint32_t temp : exposed) {
     if (seen[temp].defined_in == kNone) continue;
     marks[seen[temp].defined_in].defines = temp;
-    for (uint32_t i = seen[temp].earlier_definitions; i != kNone; i = links[i].next) marks[links[i].block].defines = temp;
+    for (uint32_t i = seen[temp].earlier_definitions; i != kNone; i = links[i].next)
+      marks[links[i].block].defines = temp;
     uint32_t* top = work.data();
-    for (uint32_t i = seen[temp].exposed_uses; i != kNone; i = links[i].next) *top++ = links[i].block;
+    for (uint32_t i = seen[temp].exposed_uses; i != kNone; i = links[i].next)
+      *top++ = links[i].block;
     const Groups<uint32_t>& graph = sources[static_cast<size_t>(function.temps[temp].bank)];
     while (top != work.data()) {
       for (const uint32_t source : graph[*--top]) {
@@ -79,7 +83,7 @@ const std::array sources{predecessors(function, Bank::scalar),
       }
     }
   }
-live_out_ = Groups<uint32_t>(block_count, live_out);
+  live_out_ = Groups<uint32_t>(block_count, live_out);
 }
 
 }  // namespace wk::amdgpu

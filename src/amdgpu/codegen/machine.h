@@ -144,12 +144,12 @@ auto each_temp(Visitor visit) {
   return [visit](const Operand& operand) {
     if (!is_temp(operand)) return;
     const uint32_t first = operand.value;
-const uint32_t dwords = operand.dwords;
-if (dwords == 1) [[likely]] {
-  visit(first);
-} else {
-  for (uint32_t temp = first; temp < first + dwords; ++temp) visit(temp);
-}
+    const uint32_t dwords = operand.dwords;
+    if (dwords == 1) [[likely]] {
+      visit(first);
+    } else {
+      for (uint32_t temp = first; temp < first + dwords; ++temp) visit(temp);
+    }
   };
 }
 

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "support/bits.h"
 #include <utility>
+#include "support/bits.h"
 
 namespace wk::amdgpu {
 
@@ -27,13 +27,15 @@ class RegisterFile {
   void take(unsigned number, uint32_t start, uint32_t end) {
     uint64_t* word = &bits_[size_t{start / 64} * registers_ + number];
     uint64_t wanted = from(start);
-    for (uint32_t more = (end - 1) / 64 - start / 64; more > 0; --more, word += registers_) *word |= std::exchange(wanted, ~uint64_t{0});
+    for (uint32_t more = (end - 1) / 64 - start / 64; more > 0; --more, word += registers_)
+      *word |= std::exchange(wanted, ~uint64_t{0});
     *word |= wanted & up_to(end);
   }
 
-// The first of `number`, `number + step`... that is free at both ends of the range; a quick
+  // The first of `number`, `number + step`... that is free at both ends of the range; a quick
   // filter, since the registers' words for one stretch of code are adjacent.
-  unsigned skip_taken(unsigned number, unsigned step, unsigned limit, uint32_t start, uint32_t end) const {
+  unsigned skip_taken(unsigned number, unsigned step, unsigned limit, uint32_t start,
+                      uint32_t end) const {
     const uint64_t* first = &bits_[size_t{start / 64} * registers_];
     const uint64_t* last = &bits_[size_t{(end - 1) / 64} * registers_];
     const uint64_t at_start = from(start) & (first == last ? up_to(end) : ~uint64_t{0});
@@ -48,7 +50,7 @@ class RegisterFile {
   static uint64_t from(uint32_t start) { return ~uint64_t{0} << start % 64; }
   static uint64_t up_to(uint32_t end) { return ~uint64_t{0} >> -end % 64; }
 
-unsigned registers_;
+  unsigned registers_;
   std::vector<uint64_t> bits_;
 };
 

@@ -16,8 +16,8 @@ namespace wk::amdgpu {
 struct RegisterLimits {
   unsigned sgprs;
   unsigned vgprs;
-  unsigned agprs = 0;  // That take the place of VGPRs when those run out.
-unsigned wanted_vgprs = 0;  // More than this would cost occupancy.
+  unsigned agprs = 0;         // That take the place of VGPRs when those run out.
+  unsigned wanted_vgprs = 0;  // More than this would cost occupancy.
 };
 
 // Sets `limits.wanted_vgprs`.

@@ -38,14 +38,15 @@ std::vector<uint32_t> assign_slots(const Webs& webs, std::span<const uint32_t> s
   for (const Life& life : lives) {
     const unsigned size = webs[life.web].size;
     const bool may_take_agprs = agprs.limit != 0 && webs[life.web].phase == 0;
-auto& taken = by_size[may_take_agprs ? kFirstAgpr + size : size];
-const uint32_t first_agpr = align_up<uint32_t>(agprs.taken, webs[life.web].size > 1 ? 2 : 1);
+    auto& taken = by_size[may_take_agprs ? kFirstAgpr + size : size];
+    const uint32_t first_agpr = align_up<uint32_t>(agprs.taken, webs[life.web].size > 1 ? 2 : 1);
     if (!taken.empty() && taken.top().first < life.start) {
       slots[life.web] = taken.top().second;
-      taken.pop(); } else if (may_take_agprs && first_agpr + size <= agprs.limit) {
-slots[life.web] = kFirstAgpr + first_agpr;
-agprs.taken = first_agpr + size;
-} else {
+      taken.pop();
+    } else if (may_take_agprs && first_agpr + size <= agprs.limit) {
+      slots[life.web] = kFirstAgpr + first_agpr;
+      agprs.taken = first_agpr + size;
+    } else {
       slots[life.web] = std::exchange(slot_count, slot_count + size);
     }
     taken.emplace(life.end, slots[life.web]);
@@ -83,22 +84,23 @@ class Rewriter {
   }
 
   Operand agprs_of(Operand spilled) const {
-  spilled.value = slot_of(spilled) - kFirstAgpr;
-  spilled.kind = Operand::Kind::agpr;
-  return spilled;
-}
+    spilled.value = slot_of(spilled) - kFirstAgpr;
+    spilled.kind = Operand::Kind::agpr;
+    return spilled;
+  }
 
-void move(Op op, Operand to, Operand from) {
-  for (unsigned i = 0; i < to.dwords; ++i) out_.push_back({.op = op, .dst = {slice(to, i)}, .src = {slice(from, i)}});
-}
+  void move(Op op, Operand to, Operand from) {
+    for (unsigned i = 0; i < to.dwords; ++i)
+      out_.push_back({.op = op, .dst = {slice(to, i)}, .src = {slice(from, i)}});
+  }
 
-void reload(Operand to, Operand spilled) {
-if (is_agpr(slot_of(spilled))) return move(Op::v_accvgpr_read_b32, to, agprs_of(spilled));
+  void reload(Operand to, Operand spilled) {
+    if (is_agpr(slot_of(spilled))) return move(Op::v_accvgpr_read_b32, to, agprs_of(spilled));
     out_.push_back(
         {.op = Op::p_reload, .offset = static_cast<int32_t>(slot_of(spilled)), .dst = {to}});
   }
   void store(Operand spilled, Operand from) {
-if (is_agpr(slot_of(spilled))) return move(Op::v_accvgpr_write_b32, agprs_of(spilled), from);
+    if (is_agpr(slot_of(spilled))) return move(Op::v_accvgpr_write_b32, agprs_of(spilled), from);
     out_.push_back(
         {.op = Op::p_spill, .offset = static_cast<int32_t>(slot_of(spilled)), .src = {from}});
   }
@@ -137,12 +139,13 @@ if (is_agpr(slot_of(spilled))) return move(Op::v_accvgpr_write_b32, agprs_of(spi
 
   void rewrite(Instruction instruction) {
     if (info(instruction.op).traits.has(isa::Trait::matrix)) {
-  // The sums that it reads are the ones that it writes, so both go to one bank.
-  for (Operand* x : {instruction.dst.data(), instruction.src.data(), &instruction.src[1], &instruction.src[2]}) {
-    if (is_agpr(slot_of(*x))) *x = agprs_of(*x);
-  }
-}
-stand_ins_.clear();
+      // The sums that it reads are the ones that it writes, so both go to one bank.
+      for (Operand* x : {instruction.dst.data(), instruction.src.data(), &instruction.src[1],
+                         &instruction.src[2]}) {
+        if (is_agpr(slot_of(*x))) *x = agprs_of(*x);
+      }
+    }
+    stand_ins_.clear();
     results_.clear();
     for_each_source(function_, instruction, [&](Operand& source) {
       if (slot_of(source) != kNoSlot && replace(source))
@@ -168,8 +171,10 @@ stand_ins_.clear();
 
 }  // namespace
 
-uint32_t spill(MachineFunction& function, const Webs& webs, std::span<const uint32_t> spilled, uint32_t& slot_count, AgprPool& agprs) {
-  std::vector<uint32_t> slots = assign_slots(webs, spilled, function.temps.size(), slot_count, agprs);
+uint32_t spill(MachineFunction& function, const Webs& webs, std::span<const uint32_t> spilled,
+               uint32_t& slot_count, AgprPool& agprs) {
+  std::vector<uint32_t> slots =
+      assign_slots(webs, spilled, function.temps.size(), slot_count, agprs);
   uint32_t dwords = 0;
   for (const uint32_t web : spilled) dwords += is_agpr(slots[web]) ? 0 : webs[web].size;
   Rewriter(function, webs, std::move(slots)).run();

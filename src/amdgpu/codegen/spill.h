@@ -1,5 +1,5 @@
-// Moves webs out of their bank: each use reloads a short-lived temporary, and each definition stores
-// one. An MFMA names a web's AGPRs itself.
+// Moves webs out of their bank: each use reloads a short-lived temporary, and each definition
+// stores one. An MFMA names a web's AGPRs itself.
 #pragma once
 
 #include "amdgpu/codegen/webs.h"
@@ -11,8 +11,9 @@ struct AgprPool {
   uint32_t taken = 0;
 };
 
-// The webs take AGPRs while those last, and then slots from `slot_count` on. Returns the dwords that
-// went to slots.
-uint32_t spill(MachineFunction& function, const Webs& webs, std::span<const uint32_t> spilled, uint32_t& slot_count, AgprPool& agprs);
+// The webs take AGPRs while those last, and then slots from `slot_count` on. Returns the dwords
+// that went to slots.
+uint32_t spill(MachineFunction& function, const Webs& webs, std::span<const uint32_t> spilled,
+               uint32_t& slot_count, AgprPool& agprs);
 
 }  // namespace wk::amdgpu

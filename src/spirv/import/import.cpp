@@ -209,7 +209,8 @@ void Importer::note_loop(uint32_t control) {
 // Only a loop's way back comes after its header.
 void Importer::add_loop_hints(Value branch) {
   for (const BlockId target : body_.blocks(branch)) {
-    if (target.id < loop_hints_.size()) body_.set_flags(branch, body_.flags(branch) | loop_hints_[target]);
+    if (target.id < loop_hints_.size())
+      body_.set_flags(branch, body_.flags(branch) | loop_hints_[target]);
   }
 }
 
@@ -218,7 +219,8 @@ void Importer::import_terminator(Returns& returns) {
   const auto block = [&](size_t index) { return slots_[it[index]].first_block; };
   switch (it.opcode) {
     case spv::OpBranch: return add_loop_hints(builder_.br(block(0)));
-case spv::OpBranchConditional: return add_loop_hints(builder_.cond_br(lane(0).value, block(1), block(2)));
+    case spv::OpBranchConditional:
+      return add_loop_hints(builder_.cond_br(lane(0).value, block(1), block(2)));
     case spv::OpUnreachable: builder_.emit(Op::unreachable, ir::kVoid, {}); return;
     case spv::OpSwitch: {
       std::vector<Value> operands{lane(0).value};
@@ -268,7 +270,7 @@ void Importer::import(const Instruction& it) {
     case spv::OpNoLine:
     case spv::OpUndef:
     case spv::OpSelectionMerge: return;
-case spv::OpLoopMerge: return note_loop(it[2]);
+    case spv::OpLoopMerge: return note_loop(it[2]);
     case spv::OpFunctionCall: import_call(); break;
     case spv::OpPhi:
       count_of(it.type);

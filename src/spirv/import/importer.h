@@ -45,8 +45,8 @@ class Importer {
   Returns inline_function(Id function, std::span<const Id> arguments);
   void import(const Instruction& it);
   void note_loop(uint32_t control);
-void add_loop_hints(ir::Value branch);
-void import_terminator(Returns& returns);
+  void add_loop_hints(ir::Value branch);
+  void import_terminator(Returns& returns);
   void import_call();
   void complete_phi();
   Numbers scalars(Id id);
@@ -143,7 +143,7 @@ void import_terminator(Returns& returns);
     Number last;
     std::vector<Number> steps;
   } links_;
-Table<ir::BlockId, ir::Flags> loop_hints_;  // By header.
+  Table<ir::BlockId, ir::Flags> loop_hints_;  // By header.
 };
 
 }  // namespace wk::spirv

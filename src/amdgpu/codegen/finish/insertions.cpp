@@ -49,10 +49,14 @@ void insert_all(std::span<const Insertion> insertions, Code& code, Pseudos pseud
   auto next = insertions.begin();
   uint32_t index = 0;
   const auto copy_run = [&](uint32_t end) {
-    const auto is_dropped = [](const Instruction& instruction) { return instruction.op == Op::p_wait || instruction.op == Op::p_barrier; };
+    const auto is_dropped = [](const Instruction& instruction) {
+      return instruction.op == Op::p_wait || instruction.op == Op::p_barrier;
+    };
     const Instruction* last = code.instructions.data() + end;
-    for (const Instruction* first = code.instructions.data() + std::exchange(index, end); first != last;) {
-      const Instruction* stop = pseudos == Pseudos::keep ? last : std::find_if(first, last, is_dropped);
+    for (const Instruction* first = code.instructions.data() + std::exchange(index, end);
+         first != last;) {
+      const Instruction* stop =
+          pseudos == Pseudos::keep ? last : std::find_if(first, last, is_dropped);
       result.insert(result.end(), first, stop);
       first = stop == last ? last : stop + 1;
     }
@@ -64,7 +68,7 @@ void insert_all(std::span<const Insertion> insertions, Code& code, Pseudos pseud
     }
     copy_run(end);
   };
-for (uint32_t& start : code.block_starts) {
+  for (uint32_t& start : code.block_starts) {
     copy_until(start);
     start = result.size();
   }
