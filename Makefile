@@ -14,6 +14,7 @@
 #   make fuzz     fuzzes each reader for 15 minutes, under sanitizers
 #   make sanitize runs the tests under ASan and UBSan, and those with threads under TSan
 #   make packages writes a .deb, a tarball and a wheel to build/packages
+#   make offload-bench  times DO CONCURRENT on host threads and on any GPU
 #   make lint     checks formatting, clang-tidy, flake8 and mypy
 #   make format   formats the C and C++ files
 #
@@ -41,7 +42,7 @@ PYTHON_FILES = $(call tracked,'*.py') $(shell git grep --untracked -l '^.!/.*pyt
 # Each command installs, then builds, then runs. Ninja is parallel by itself.
 .NOTPARALLEL:
 .PHONY: packages quality fuzz sanitize piglit-linked
-.PHONY: all demo test piglit piglit-all piglit-vulkan spirv-bench bench fortran fortran-bench lint format clean
+.PHONY: all demo test piglit piglit-all piglit-vulkan spirv-bench bench fortran fortran-bench offload-bench lint format clean
 
 all: $(BUILD)/build.ninja
 	cmake --build $(BUILD)
@@ -114,6 +115,10 @@ quality-on-%: packages-demo-test all $(foreach set,$(BENCH_SETS),$(CORPUS)/%/$(s
 fortran: packages-test-fortran all
 	tools/fortran/run-gcc-tests $(CORPUS) --wavekiln $(WAVEKILN) --every $(EVERY) \
 	    --set-aside tools/fortran/failing.txt
+
+offload-bench: packages-test-fortran all
+	tools/fortran/offload-benchmark --wavekiln $(WAVEKILN) \
+	    $(filter-out %/kernels.f90,$(wildcard examples/fortran/*.f90))
 
 fortran-bench: packages-test-fortran all
 	tools/fortran/benchmark programs examples/fortran/*.f90 --wavekiln $(WAVEKILN)

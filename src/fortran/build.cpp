@@ -151,6 +151,8 @@ class Build {
     const std::string kernels = folder_.path_for("kernels.o");
     write_file(kernels, compile_kernels(units_, options_));
     Words& words = linker.words;
+    // The runtime's threads outlive dlclose().
+    if (linker.has("-shared")) words.emplace_back("-znodelete");
     // Atomic directives need no library, though other objects may.
     if (linker.find_library("libomp.so").empty()) std::erase(words, "-lomp");
     words.insert(std::ranges::find(words, "-lflang_rt.runtime"),

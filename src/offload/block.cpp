@@ -129,7 +129,7 @@ Value Block::fill(Emitter& emit) const {
   for (const Slot& slot : slots_)
     copy_slot(emit, slot, emit.offset(block, slot.offset), slot.copy.variable);
   for (const auto& [id, offset] : captures_) {
-    emit.store(emit.offset(block, offset), {id});
+    emit.store(emit.offset(block, offset), procedure_.to_hand_over(emit, {id}));
     if (const Object* object = procedure_.object_at({id}); object != nullptr && object->bytes)
       emit.store(emit.offset(block, offset + kWord), object->bytes);
   }

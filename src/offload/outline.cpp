@@ -80,11 +80,23 @@ class Outline::Iteration {
     return counts;
   }
 
-  void emit(const fir::Values& counts) {
+  // The iterations from `first` to `end` of the fastest dimension. Its index is stepped in the type
+  // of its variable, from which LLVM can tell that subscripts do not wrap.
+  void emit_row(Value first, Value end, fir::Values counts) {
+    const ir::Type type = index_type(*outline_.dimensions_[0].loop);
+    const Value step = emit_.resize(bounds_[0][kStep], type);
+    fir::Join head = emit_.start_loop({first, narrow(index_at(0, first), type)});
+    const BlockId exit = emit_.continue_if(emit_.compare(ir::Predicate::slt, head.phis[0], end));
+    counts.insert(counts.begin(), head.phis[0]);
+    emit(counts, emit_.resize(head.phis[1], kI64));
+    emit_.end_loop(head, {emit_.add(head.phis[0], emit_.i64(1)), emit_.add(head.phis[1], step)},
+                   exit);
+  }
+
+  void emit(const fir::Values& counts, Value fastest_index = {}) {
     for (size_t i = 0; i < counts.size(); ++i) {
       const Loop& loop = *outline_.dimensions_[i].loop;
-      const Value index =
-          emit_.add(bounds_[i][kLower], emit_.multiply(counts[i], bounds_[i][kStep]));
+      const Value index = i == 0 && fastest_index ? fastest_index : index_at(i, counts[i]);
       indices_[loop.header.id] = index;
       legalize::for_each_phi(from_, loop.header, [&](Value phi) {
         copier_.substitute(phi, phi == loop.index ? index : emit_.i64(1));
@@ -96,6 +108,7 @@ class Outline::Iteration {
     straighten(next);
     drop_outside_sources();
     carry_notes();
+    allow_any_order();
     for (const Value store : changed_updates_)
       from_.op(store) == Op::store ? make_atomic(store) : make_plain(store);
     emit_.move_to_end(next);
@@ -120,6 +133,20 @@ class Outline::Iteration {
     ir::Type element;
     fir::Operator how;
   };
+
+  Value index_at(size_t dimension, Value count) {
+    return emit_.add(bounds_[dimension][kLower], emit_.multiply(count, bounds_[dimension][kStep]));
+  }
+
+  ir::Type index_type(const Loop& loop) const {
+    if (loop.kind == Loop::Kind::recovered) return from_.type(loop.lower);
+    for (const BlockId block : nest_.blocks) {
+      for (const Value v : from_.instructions(block)) {
+        if (from_.op(v) == Op::trunc && from_.operand(v, 0) == loop.index) return from_.type(v);
+      }
+    }
+    return kI64;
+  }
 
   void for_each_element(const PartialArray& array, const std::function<void(Value)>& visit) {
     emit_loop(emit_, emit_.i64(0), emit_.i64(emit_.layout().alloc_size(array.element)), array.bytes,
@@ -231,6 +258,19 @@ class Outline::Iteration {
         if (from_.op(v) == Op::trunc &&
             std::ranges::count(nest_.loops, from_.operand(v, 0), &Loop::index) != 0)
           body.set_flags(copy, ir::Flag::nsw);
+      }
+    }
+  }
+
+  // A sum can then be vectorized.
+  void allow_any_order() {
+    ir::Body& body = emit_.body();
+    for (const Copy& copy : outline_.sharing_.copies) {
+      if (copy.kind != Copy::Kind::reduced) continue;
+      for (const Usage::Write& write : nest_.usage_of(procedure_.place_of(copy.variable))->writes) {
+        const Value sum = from_.operand(write.instruction, 1);
+        if (procedure_.notes.updates.contains(write.instruction.id) && from_.op(sum) == Op::fadd)
+          body.set_flags(copier_.copy_of(sum), from_.flags(sum) | ir::Flag::reassoc);
       }
     }
   }
@@ -347,21 +387,17 @@ void Outline::emit_run(Emitter& emit, ir::Function& function) {
   Iteration iteration(*this, emit, function, own, /*is_on_host=*/true);
   const Value one = emit.i64(1);
   if (dimensions_.size() == 1) {
-    emit_loop(emit, kFirst, one, kEnd, [&](Value count) { iteration.emit({count}); });
+    iteration.emit_row(kFirst, kEnd, {});
   } else {
     const Value length = iteration.trips(0);
     const Value last_row = emit.binary(Op::udiv, emit.subtract(kEnd, one), length);
-    emit_loop(
-        emit, emit.binary(Op::udiv, kFirst, length), one, emit.add(last_row, one), [&](Value row) {
-          const Value start = emit.multiply(row, length);
-          fir::Values counts = iteration.split(row, 1);
-          counts.insert(counts.begin(), Value{});
-          emit_loop(emit, emit.binary(Op::smax, emit.subtract(kFirst, start), emit.i64(0)), one,
-                    emit.binary(Op::smin, emit.subtract(kEnd, start), length), [&](Value count) {
-                      counts[0] = count;
-                      iteration.emit(counts);
-                    });
-        });
+    emit_loop(emit, emit.binary(Op::udiv, kFirst, length), one, emit.add(last_row, one),
+              [&](Value row) {
+                const Value start = emit.multiply(row, length);
+                iteration.emit_row(emit.binary(Op::smax, emit.subtract(kFirst, start), emit.i64(0)),
+                                   emit.binary(Op::smin, emit.subtract(kEnd, start), length),
+                                   iteration.split(row, 1));
+              });
   }
   iteration.add_in_partial_arrays();
   if (start_) emit.transfer(Op::memcpy, kResults, own, bytes, kWord);

@@ -68,6 +68,14 @@ std::string Procedure::name_of(const Place& place) const {
   return fmt::format("{}'{}'", is_whole ? "" : "a component of ", variable->name);
 }
 
+Value Procedure::to_hand_over(Emitter& emit, Value value) const {
+  const Object* object = object_at(value);
+  if (object == nullptr || !object->flags.has(ObjectFlag::snapshot)) return value;
+  const Value copy = emit.stack(object->element);
+  emit.transfer(Op::memcpy, copy, value, object->bytes, sizeof(uint64_t));
+  return copy;
+}
+
 Accesses Procedure::accesses_of(Value instruction) const {
   const std::span<const Value> operands = body.operands(instruction);
   switch (body.op(instruction)) {

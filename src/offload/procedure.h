@@ -51,6 +51,9 @@ class Procedure {
   uint64_t identity_of(const Place& place) const;
   std::string name_of(const Place& place) const;  // Quoted, for a message.
 
+  // The value itself, but a copy of a snapshot, which can then stay in registers.
+  Value to_hand_over(Emitter& emit, Value value) const;
+
   Accesses accesses_of(Value instruction) const;
   const ir::Global* callee_of(Value call) const;  // Null for a call through a pointer.
   std::optional<int64_t> known(Value value) const;

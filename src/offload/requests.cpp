@@ -43,15 +43,8 @@ void Requests::acquire(Emitter& emit, Value pointer, Value bytes, launch::Use us
       {pointer, emit.resize(bytes, ir::kI64), emit.constant(ir::kI32, static_cast<int32_t>(use))});
 }
 
-// A snapshot is handed over as a copy, so that it can stay in registers.
 void Requests::acquire_described(Emitter& emit, Value descriptor, launch::Use use) const {
-  const Object* object = procedure_.object_at(descriptor);
-  if (object != nullptr && object->flags.has(ObjectFlag::snapshot)) {
-    const Value copy = emit.stack(object->element);
-    emit.transfer(Op::memcpy, copy, descriptor, object->bytes, sizeof(uint64_t));
-    descriptor = copy;
-  }
-  acquire(emit, descriptor, emit.i64(launch::kDescribed), use);
+  acquire(emit, procedure_.to_hand_over(emit, descriptor), emit.i64(launch::kDescribed), use);
 }
 
 void Requests::acquire_whole(Emitter& emit, const Place& place, Value pointer,

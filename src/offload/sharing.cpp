@@ -205,7 +205,7 @@ class Decider {
     const bool is_certain = !usage.writes.empty();
     if (const auto how = common_update(usage)) return reduce(usage, *how);
     const std::optional<int64_t> bytes = size_if_copyable(place);
-    if (is_certain && bytes && nest_.is_only_user_of(place.root))
+    if (is_certain && bytes && *bytes <= kMaxHostCopyBytes && nest_.is_only_user_of(place.root))
       return sharing_.copies.push_back({place.root, Copy::Kind::blank});
     if (bytes) {
       const bool is_live = is_live_after(place);

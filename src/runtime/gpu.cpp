@@ -1,6 +1,5 @@
 #include "runtime/gpu.h"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -55,8 +54,8 @@ std::unique_ptr<Gpu> Gpu::open(const Settings& settings, std::span<const std::st
   const auto open_kind = [&](std::string_view name) {
     std::unique_ptr<device::Accelerator> device = open_named(name, settings.local_rank, targets);
     if (std::ranges::count(targets, processor_of(device->target()), processor_of) == 0) {
-      fail({}, "this program has no code for {0}; build it with --offload={1},{0}",
-           processor_of(device->target()), fmt::join(targets, ","));
+      fail({}, "this program has no code for {0}; add that to --offload",
+           processor_of(device->target()));
     }
     return std::make_unique<Gpu>(std::string(processor_of(name)), std::move(device), memory);
   };

@@ -1,9 +1,11 @@
 #include "runtime/host_threads.h"
 
+#include <pthread.h>
+
 #include <boost/container/small_vector.hpp>
 #include <chrono>
 #include <cstring>
-#include <thread>
+#include <utility>
 
 namespace wk::runtime {
 namespace {
@@ -14,6 +16,9 @@ using Clock = std::chrono::steady_clock;
 constexpr float kBriefNanoseconds = 4000;
 // Waking a sleeping thread takes far longer, and the next loop often comes soon.
 constexpr std::chrono::microseconds kSpinTime{200};
+
+// Fortran keeps large arrays on the stack.
+constexpr size_t kStackBytes = 64 << 20;
 
 void wait_for_change(const std::atomic<uint32_t>& word, uint32_t old) {
   for (const Clock::time_point end = Clock::now() + kSpinTime; Clock::now() < end;) {
@@ -68,10 +73,23 @@ void HostThreads::run(const launch::Kernel& kernel, void* block, int64_t iterati
   merge_results(kernel, block, job.results, used);
 }
 
+// A thread that cannot be started leaves its chunks to the others.
+void HostThreads::start_threads() {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kStackBytes);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  for (unsigned i = 1; i < count_; ++i) {
+    pthread_t thread{};
+    pthread_create(
+        &thread, &attributes, [](void* self) -> void* { static_cast<HostThreads*>(self)->serve(); },
+        this);
+  }
+  pthread_attr_destroy(&attributes);
+}
+
 void HostThreads::share(const Job& job) {
-  for (unsigned thread = 1; thread < count_ && !has_started_; ++thread)
-    std::thread(&HostThreads::serve, this, thread).detach();
-  has_started_ = true;
+  if (!std::exchange(has_started_, true)) start_threads();
   job_ = job;
   unfinished_ = job.chunks;
   for (Queue& queue : queues_) queue.left.store(kChunksPerThread, std::memory_order_release);
@@ -98,7 +116,8 @@ void HostThreads::take_chunks(unsigned thread) {
   if (done != 0 && unfinished_.fetch_sub(done) == done) unfinished_.notify_one();
 }
 
-void HostThreads::serve(unsigned thread) {
+void HostThreads::serve() {
+  const unsigned thread = ++started_;
   for (uint32_t seen = 0;;) {
     wait_for_change(generation_, seen);
     seen = generation_;

@@ -40,12 +40,14 @@ class HostThreads {
 
   void share(const Job& job);
   void take_chunks(unsigned thread);
-  [[noreturn]] void serve(unsigned thread);
+  void start_threads();
+  [[noreturn]] void serve();
 
   const unsigned count_;
   std::vector<Queue> queues_;
   Job job_{};
   bool has_started_ = false;
+  std::atomic<unsigned> started_ = 0;
   std::atomic_flag is_busy_;
   alignas(64) std::atomic<uint32_t> generation_ = 0;
   alignas(64) std::atomic<uint32_t> unfinished_ = 0;  // Chunks.

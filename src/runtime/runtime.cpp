@@ -23,9 +23,10 @@ namespace {
 // host code would take as long.
 constexpr uint64_t kMaxEarlyRequests = 100000;
 
-[[noreturn]] void report_failure(const char* where) {
+[[noreturn]] void report_failure(const char* where, bool is_exiting) {
   const Error error = current_error();
   fmt::print(stderr, "{}: error: {}\n", where != nullptr ? where : "wavekiln", error.text);
+  if (is_exiting) std::_Exit(static_cast<int>(error.kind));
   std::exit(static_cast<int>(error.kind));
 }
 
@@ -37,7 +38,7 @@ Runtime& Runtime::get() {
     try {
       return new Runtime(Settings::from_environment());
     } catch (const std::exception&) {
-      report_failure(nullptr);
+      report_failure(nullptr, false);
     }
   }();
   return *runtime;
@@ -51,17 +52,26 @@ Runtime::Runtime(Settings settings)
     fail({}, "WAVEKILN_DEVICE is '{}', but must be hip, vulkan, sim or host", name);
   }
   has_chosen_ = name == "host";
-  std::atexit([] { locked([](Runtime& runtime) { runtime.finish(); }); });
+  std::atexit([] { at_exit([](Runtime& runtime) { runtime.write_stats(); }); });
 }
 
 void Runtime::die() {
   wavekiln_active = 0;
-  // The first failure is still on its way out.
-  if (std::exchange(has_failed_, true)) std::_Exit(EXIT_FAILURE);
-  report_failure(where_);
+  report_failure(where_, std::exchange(has_failed_, true) || is_exiting_);
 }
 
-void Runtime::finish() {
+// A host thread may stop the program while the thread that launched its loop holds the lock.
+void Runtime::at_exit(void (*action)(Runtime&)) {
+  get().is_exiting_ = true;
+  if (!get().is_in_host_loop_) return locked(action);
+  try {
+    action(get());
+  } catch (const std::exception&) {
+    get().die();
+  }
+}
+
+void Runtime::write_stats() {
   where_ = nullptr;
   if (settings_.stats_file.empty()) return;
   const Traffic& traffic = memory_.traffic();
@@ -88,17 +98,21 @@ void Runtime::add_unit(const launch::Procedure* procedures, const launch::Variab
 }
 
 void Runtime::choose_device() {
-  if (std::exchange(has_chosen_, true)) return;
-  for (const auto& [address, program] : programs_) {
-    if (program.kernels.empty()) continue;
-    gpu_ = Gpu::open(settings_, program.targets, memory_);
-    break;
+  if (has_chosen_.exchange(true)) return;
+  if (programs_.empty()) {
+    constexpr std::string_view kReason =
+        "this program has no kernels, since 'wavekiln fortran' did not link it";
+    if (!settings_.device.empty()) fail({}, "{}", kReason);
+    return fmt::print(stderr, "{}: warning: {}\n", where_, kReason);
   }
-  wavekiln_active = gpu_ ? 1 : 0;
+  const bool has_kernels = wavekiln_active != 0;
+  if (has_kernels || !settings_.device.empty())
+    gpu_ = Gpu::open(settings_, programs_.begin()->second.targets, memory_);
+  wavekiln_active = gpu_ && has_kernels ? 1 : 0;
   if (!gpu_) return;
   // This runs before the driver's own handlers. What has not been fetched by now never will be.
   std::atexit([] {
-    locked([](Runtime& runtime) {
+    at_exit([](Runtime& runtime) {
       if (!runtime.has_failed_) runtime.gpu_->finish();
     });
   });
@@ -140,7 +154,8 @@ Runtime::KernelState& Runtime::state_of(launch::Kernel& kernel) {
 
 bool Runtime::launch(launch::Kernel& kernel, void* block, int64_t iterations) {
   Runtime& runtime = get();
-  if (wavekiln_active != 0 || (runtime.settings_.checks && !runtime.is_in_host_loop_))
+  if (wavekiln_active != 0 || !runtime.has_chosen_ ||
+      (runtime.settings_.checks && !runtime.is_in_host_loop_))
     return locked([&](Runtime&) { return runtime.launch_with_care(kernel, block, iterations); });
   if (kernel.run == nullptr) return false;
   ++runtime.launches_;

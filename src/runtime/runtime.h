@@ -50,7 +50,8 @@ class Runtime {
   KernelState& state_of(launch::Kernel& kernel);
   bool launch_with_care(launch::Kernel& kernel, void* block, int64_t iterations);
   [[noreturn]] void stop(const launch::Stop& stop, int32_t code);
-  void finish();
+  static void at_exit(void (*action)(Runtime&));
+  void write_stats();
   [[noreturn]] void die();
 
   const Settings settings_;
@@ -65,7 +66,8 @@ class Runtime {
   std::atomic<uint64_t> launches_ = 0;
   uint64_t early_requests_ = 0;
   const char* where_ = nullptr;  // The loop that was launched last.
-  bool has_chosen_ = false;
+  std::atomic<bool> has_chosen_ = false;
+  bool is_exiting_ = false;
   bool has_failed_ = false;
   std::atomic<bool> is_in_host_loop_ = false;
 };

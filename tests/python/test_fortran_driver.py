@@ -102,6 +102,28 @@ def test_error_stop(work, stop, status, text):
         assert ("test.f90:2:9: note" in result.stderr) == (device != "host")
 
 
+def test_error_stop_on_a_host_thread_beside_a_gpu(work):
+    source = """real a(900)
+        do concurrent (i = 1:900); a(i) = i; end do
+        do concurrent (i = 1:900)
+          if (i > 400 .and. a(i)/3.0_10 > 0) error stop 9
+        end do
+        end"""
+    assert "on its threads" in build_text(work, source)
+    run(work, "sim", status=9)
+
+
+def test_named_device_is_never_replaced(work):
+    assert build_text(work, FILL, "--offload=host") == ""
+    assert run(work, "").stdout == "77.\n"
+    assert "no code for gfx1100" in run(work, "sim", status=1).stderr
+
+    build(work, "-c", "test.f90")
+    work.call("flang-22", "test.o", BUILD / "lib/libwavekiln_runtime.a")
+    assert "warning: this program has no kernels" in run(work, "").stderr
+    assert "did not link it" in run(work, "sim", status=1).stderr
+
+
 def test_check_finds_a_loop_that_is_not_parallel(work):
     text = "integer a(0:999); a = 1\ndo concurrent (i = 1:999)\na(i) = a(i-1) + 1\nend do\nend"
     build_text(work, text)
@@ -113,7 +135,7 @@ def test_check_finds_a_loop_that_is_not_parallel(work):
 def test_failures_of_the_device_name_the_loop(work):
     build_text(work, FILL, "--offload=gfx90a")
     cases = [
-        ("vulkan", {}, 1, "no code for vulkan; build it with --offload=gfx90a,vulkan"),
+        ("vulkan", {}, 1, "no code for vulkan; add that to --offload"),
         ("vulkan", {"VK_ICD_FILENAMES": "absent.json"}, 1, "Vulkan"),
         ("hip", {**ON_TEST_HIP, "WAVEKILN_TEST_HIP_MEMORY": 9000}, 1, "memory"),
         ("hip", {**ON_TEST_HIP, "WAVEKILN_TEST_HIP_LOSE_AT": 1}, 3, "HIP"),

@@ -65,8 +65,15 @@ BodyLowering::Entity BodyLowering::entity_in(Value box) {
   const int64_t rank = rank_of(type_of(box));
   if (rank == kAnyRank) fail({}, "this needs a box of known rank");
   Entity entity{read(box, kBase), element_of(type_of(box))};
+  // An allocatable variable is contiguous.
+  const bool is_allocated = maker(box, Code::load) != nullptr &&
+                            is(inner(type_of(box)), kind::heap) && !is_polymorphic(type_of(box));
   for (int64_t i = 0; i < rank; ++i) {
-    entity.dimensions.push_back({emit_.i64(1), {}, read(box, emit_.i64(i), kStride)});
+    const bool is_dense = i == 0 && is_allocated && has_static_size(entity.element);
+    entity.dimensions.push_back(
+        {emit_.i64(1),
+         {},
+         is_dense ? emit_.i64(types_.size_of(entity.element)) : read(box, emit_.i64(i), kStride)});
   }
   return entity;
 }

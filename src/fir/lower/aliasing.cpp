@@ -45,10 +45,17 @@ Aliasing::Origin Aliasing::declared(const OpInfo& op, ir::Function& function) {
   };
   has_cray_pointers_ |= has("cray_pointer") || has("cray_pointee");
   if (has("volatile") || has("asynchronous")) return {};
+  const std::string_view name = view_.name_attribute(op, "uniq_name");
+  if ((name == ".tmp.array" || name == ".tmp.expr_result") &&
+      view_.is(view_.element_of(view_.type_of(op.result())), kIntrinsics) &&
+      (view_.maker(op.operands[0], Code::alloca) != nullptr ||
+       view_.maker(op.operands[0], Code::allocmem) != nullptr)) {
+    return {.data = kTemporaries};
+  }
   // A new name for a variable, as in ASSOCIATE, keeps its class. The compiler's temporaries have
   // names of another form, and may share their components' storage.
   if (origin.data != kUnknownData || origin.source == Source::unknown || has("pointer") ||
-      !view_.name_attribute(op, "uniq_name").starts_with("_Q")) {
+      !name.starts_with("_Q")) {
     return origin;
   }
   if (has("target")) return {.data = kTargets};

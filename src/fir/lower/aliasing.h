@@ -2,8 +2,8 @@
 //
 // LLVM can tell apart variables that have an address of their own, so those share one class. It
 // cannot see where a descriptor points, so each variable that has one gets a class. Pointers and
-// targets share another. Nothing is promised about data whose variable is not known, except that it
-// is not a descriptor.
+// targets share another, and so do the results of array expressions. Nothing is promised about data
+// whose variable is not known, except that it is not a descriptor.
 #pragma once
 
 #include <tsl/robin_map.h>
@@ -36,7 +36,7 @@ class Aliasing {
   void finish_function(ir::Function& function) const;
 
  private:
-  enum : uint8_t { kUnknownData = 2, kTargets, kOwnAddress, kFirstDescribed };
+  enum : uint8_t { kUnknownData = 2, kTargets, kOwnAddress, kTemporaries, kFirstDescribed };
   enum class Source : uint8_t { unknown, stack, global, argument };
 
   struct Origin {

@@ -181,6 +181,7 @@ class BodyLowering : View {
   std::optional<Operator> carried_operator(const OpInfo& loop) const;
 
   // descriptors.cpp
+  ir::Value known_member(Value box, uint64_t member) const;
   ir::Value read(Value box, BoxField field);
   ir::Value read(Value box, ir::Value dimension, DimensionField field);
   ir::Value addendum(Value box);
@@ -248,7 +249,7 @@ class BodyLowering : View {
   Value result_variable_;                   // It lives in the caller's buffer.
   tsl::robin_set<uint32_t> saved_results_;  // Calls have put these in their buffers already.
   FunctionNotes* notes_ = nullptr;
-  ir::Value last_base_;                         // Of the descriptor that was made last.
+  tsl::robin_map<uint32_t, std::vector<ir::Value>> made_descriptors_;  // Their members.
   tsl::robin_map<uint32_t, ir::Value> totals_;  // By the value that an outer loop carries.
   tsl::robin_map<uint32_t, ir::Value> reduced_arrays_;
   bool grew_stack_ = false;

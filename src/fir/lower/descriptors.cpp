@@ -17,9 +17,18 @@ constexpr std::pair<int64_t, ir::Type> kFields[] = {{0, kPointer}, {8, ir::kI64}
 
 }  // namespace
 
+// A box never changes, so what was put in it here need not be loaded again.
+ir::Value BodyLowering::known_member(Value box, uint64_t member) const {
+  const auto made = made_descriptors_.find(at(box).id);
+  const bool is_known =
+      is(box, kBoxes) && made != made_descriptors_.end() && member < made->second.size();
+  return is_known ? made->second[member] : ir::Value{};
+}
+
 // `box` may also be the address of one.
 ir::Value BodyLowering::read(Value box, BoxField field) {
   if (emit_.makes_constants() && is(box, kBoxes)) return emit_.extract(at(box), field);
+  if (const ir::Value known = known_member(box, field)) return known;
   const ir::Value value =
       emit_.load(kFields[field].second, emit_.offset(at(box), kFields[field].first), kOfDescriptor);
   if (notes_ != nullptr && field == kBase) notes_->bases.insert(value.id);
@@ -32,6 +41,10 @@ ir::Value BodyLowering::read(Value box, ir::Value dimension, DimensionField fiel
     const uint64_t member = kFirstDimension + *known * uint64_t{kDimensionFields} + field;
     if (member < layout_.member_count(emit_.type(at(box)))) return emit_.extract(at(box), member);
   }
+  if (const ir::Value member =
+          known ? known_member(box, kFirstDimension + *known * uint64_t{kDimensionFields} + field)
+                : ir::Value{})
+    return member;
   const ir::Value start = emit_.offset(
       at(box), kHeaderBytes + kWordBytes * field + kDimensionBytes * (known.value_or(0) & 0xff));
   return emit_.load(ir::kI64, known ? start : emit_.offset(start, dimension, kDimensionBytes),
@@ -126,7 +139,8 @@ ir::Value BodyLowering::make_descriptor(const OpInfo& op, const Entity& entity, 
   }
   const int64_t words = fields.size() - kFirstDimension + kHeaderBytes / kWordBytes;
   const ir::Value descriptor = add_descriptor(box, words);
-  last_base_ = entity.base;
+  made_descriptors_[descriptor.id].assign(
+      fields.begin(), fields.begin() + kFirstDimension + kDimensionFields * rank);
   int64_t offset = 0;
   for (const ir::Value field : fields) {
     emit_.store(emit_.offset(descriptor, offset), field, kOfDescriptor);

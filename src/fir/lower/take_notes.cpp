@@ -170,7 +170,7 @@ void BodyLowering::take_notes(const OpInfo& op) {
     case Code::rebox: {
       Object& object = *object_at(at(op.result()));
       object.flags |= view;
-      object.source = last_base_;
+      object.source = known_member(op.result(), kBase);
       if (!op.operand(2)) return;
       std::vector<Value> subscripts;
       const std::span<const Value> triples = shape_maker(op.operand(2), Code::slice).group(0);
@@ -178,7 +178,7 @@ void BodyLowering::take_notes(const OpInfo& op) {
         subscripts.push_back(maker(triples[i + 1], Code::undefined) != nullptr ? triples[i]
                                                                                : Value{});
       }
-      return note_subscripts(last_base_, subscripts);
+      return note_subscripts(object.source, subscripts);
     }
     default: return;
   }
