@@ -18,7 +18,7 @@ Exprs call(Result (*function)(Only), const Exprs& arguments) {
 
 template <class Result, class First, class Second>
 Exprs call(Result (*function)(First, Second), const Exprs& arguments) {
-  const std::span rest = std::span(arguments).subspan(sizeof(First) / sizeof(Expr));
+  const std::span rest = std::span(arguments).subspan(kFieldCount<First>);
   return fields_of(function(record_of<First>(arguments), record_of<Second>(rest)));
 }
 

@@ -26,8 +26,8 @@ struct Expr {
   Expr like(double number) const { return constant(type(), number); }
   Expr constant(ir::Type type, double number) const;
   Expr with_bits(uint64_t bits) const;
-  Expr as(ir::Type type) const;  // The same bits.
-  Expr to(ir::Type type) const;  // The same number. From a float to an integer it saturates.
+  Expr as(ir::Type other) const;  // The same bits.
+  Expr to(ir::Type other) const;  // The same number. From a float to an integer it saturates.
 
   Writer* writer = nullptr;
   ir::Value value;
@@ -126,14 +126,17 @@ void trap_if(Expr condition);
 
 // A record is an expression, or a structure made of them alone.
 template <class Record>
+constexpr size_t kFieldCount = sizeof(Record) / sizeof(Expr);  // NOLINT(bugprone-sizeof-expression)
+
+template <class Record>
 Exprs fields_of(const Record& record) {
-  const auto fields = std::bit_cast<std::array<Expr, sizeof(Record) / sizeof(Expr)>>(record);
+  const auto fields = std::bit_cast<std::array<Expr, kFieldCount<Record>>>(record);
   return {fields.begin(), fields.end()};
 }
 
 template <class Record>
 Record record_of(std::span<const Expr> fields) {
-  std::array<Expr, sizeof(Record) / sizeof(Expr)> array;
+  std::array<Expr, kFieldCount<Record>> array;
   for (size_t i = 0; i < array.size(); ++i) array[i] = fields[i];
   return std::bit_cast<Record>(array);
 }

@@ -67,7 +67,13 @@ Float div_fmas(Float a, Float b, Float quotient, bool is_scaled) {
   if (!is_scaled) return std::fma(a, b, quotient);
   const double scale =
       std::ldexp(1.0, biased_exponent(quotient) > F::kBias ? F::kScale : -F::kScale);
-  return static_cast<Float>((static_cast<typename F::Wide>(a) * b + quotient) * scale);
+  // A denormal result rounds again, so the sum is nudged toward what its own rounding lost.
+  const Float rounded = std::fma(a, b, quotient);
+  const Float lost = std::fma(a, b, quotient - rounded);
+  typename F::Wide sum = rounded;
+  if (std::islessgreater(lost, 0))
+    sum += typename F::Wide{std::copysign(rounded, lost)} * F::Limits::epsilon() / 8;
+  return static_cast<Float>(sum * scale);
 }
 
 template <class Float>

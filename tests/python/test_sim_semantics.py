@@ -285,3 +285,24 @@ def test_a_negative_base_under_a_64_bit_address(work):
               buffer_store_dword v0, v[2:3], s[4:7], 0 addr64 offset:8"""
     (result,) = simulate(work, assemble(work, "gfx600", body), np.full(3, 9, np.uint32), grid=2)
     assert result.tolist() == [9, 0, 1]
+
+
+@pytest.mark.parametrize("real, bits", [("float", 32), ("double", 64)])
+def test_a_scaled_quotient_is_rounded_once(work, real, bits):
+    kernel = f"""define amdgpu_kernel void @k(ptr addrspace(1) %xs, ptr addrspace(1) %ys) {{
+      %i = call i32 @llvm.amdgcn.workitem.id.x()
+      %x_at = getelementptr {real}, ptr addrspace(1) %xs, i32 %i
+      %y_at = getelementptr {real}, ptr addrspace(1) %ys, i32 %i
+      %x = load {real}, ptr addrspace(1) %x_at
+      %y = load {real}, ptr addrspace(1) %y_at
+      %quotient = fdiv {real} %x, %y
+      store {real} %quotient, ptr addrspace(1) %x_at
+      ret void
+    }}"""
+    limits = np.finfo(f"f{bits // 8}")
+    # A divisor of all ones puts the quotient just beside a tie, among huge and denormal numbers.
+    x = np.array([1, *(limits.tiny * 2.0**n * k for n in range(8) for k in (1, 3))], limits.dtype)
+    y = np.array([limits.tiny * 2, *[4096] * 16], limits.dtype) * (1 - limits.epsneg)
+    y = y.astype(limits.dtype)
+    [quotients, _] = work.run(kernel, x, y, grid=len(x), device="sim")
+    np.testing.assert_array_equal(quotients, x / y)

@@ -113,8 +113,8 @@ TEST_P(Accelerators, MovesLargeArraysAtAnyAlignment) {
 }
 
 TEST_P(Accelerators, HoldsManySmallArrays) {
-  std::vector<Address> arrays;
-  for (uint64_t n = 0; n < 20'000; ++n) arrays.push_back(upload({n}));
+  std::vector<Address> arrays(20'000);
+  for (size_t n = 0; n < arrays.size(); ++n) arrays[n] = upload({n});
   for (size_t n = 0; n < arrays.size(); n += 2) device->release(arrays[n]);
   for (size_t n = 0; n < arrays.size(); n += 2) arrays[n] = upload({n, 0});
   for (size_t n = 0; n < arrays.size(); n += 333) {

@@ -32,7 +32,7 @@ struct CountingSource final : Pool::Source {
 TEST(Pool, AllocationsAreDisjointAndAllMemoryComesBack) {
   CountingSource source;
   Pool pool(source);
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed)
   std::map<Address, uint64_t> live;
   for (int step = 0; step < 20'000; ++step) {
     if (live.size() > 200) {

@@ -53,6 +53,8 @@ class Region {
   Value write(int most_steps) {
     Values first{Code::number(kI32, kFuel), Code::number(kI32, 0)};
     for (int count = choose_.below(5); count > 0; --count) first.push_back(code_.any_value());
+    for (size_t i = 0; i < first.size(); ++i)
+      has_phis_.push_back(i < 2 || choose_.keeps_next_part());
     const Values before = code_.values;
     for (size_t index = 0; index < blocks_.size(); ++index) {
       Block& block = blocks_[index];
@@ -60,7 +62,9 @@ class Region {
       block.incoming = first;
       if (index > 0) {
         code_.start_block(label(index));
-        for (Value& phi : block.incoming) phi.name = code_.new_name();
+        for (size_t i = 0; i < first.size(); ++i) {
+          if (has_phis_[i]) block.incoming[i].name = code_.new_name();
+        }
       }
       code_.values = before;
       for (size_t other = 0; other < index; ++other) {
@@ -118,6 +122,7 @@ class Region {
   void write_branch(size_t index) {
     std::vector<int>& successors = graph_[index];
     const bool branches = successors.size() > 1 && code_.optional([&] { write_choice(index); });
+    uses_fuel_ |= branches;
     if (branches) return;
     blocks_[index].outgoing[0] = blocks_[index].incoming[0];
     has_lost_edges_ |= successors.size() > 1;
@@ -157,6 +162,7 @@ class Region {
     for (int index = std::ssize(blocks_) - 1; index > 0; --index) {
       const Block& block = blocks_[index];
       for (size_t variable = 0; variable < block.incoming.size(); ++variable) {
+        if (!has_phis_[variable] || (variable == 0 && !uses_fuel_)) continue;
         std::string inputs;
         for (size_t source = 0; source < blocks_.size(); ++source) {
           for (auto edges = std::ranges::count(graph_[source], index); edges > 0; --edges) {
@@ -180,6 +186,8 @@ class Region {
   std::vector<uint32_t> dominators_;
   int divergence_;
   bool has_lost_edges_ = false;
+  bool uses_fuel_ = false;
+  std::vector<bool> has_phis_;  // By variable. One without them keeps its first value.
   std::string prefix_;
   std::vector<Block> blocks_;
 };
