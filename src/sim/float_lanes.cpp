@@ -92,8 +92,11 @@ template <class Function>
 constexpr LaneOperation estimate(Function /*function*/) {
   return unary<f64>([](f64 a) {
     const f64 result = Function()(a);
-    return std::isnormal(result) ? std::bit_cast<f64>(std::bit_cast<u64>(result) & ~low_bits(29))
-                                 : result;
+    // No refinement repairs the reciprocal of a significand of all ones (Markstein, 1990).
+    const bool is_all_ones = (~std::bit_cast<u64>(a) & low_bits(52)) == 0;
+    return std::isnormal(result) && !is_all_ones
+               ? std::bit_cast<f64>(std::bit_cast<u64>(result) & ~low_bits(29))
+               : result;
   });
 }
 
