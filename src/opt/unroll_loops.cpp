@@ -27,6 +27,13 @@ constexpr unsigned kLargestFunction = 1 << 19;
 constexpr size_t kMaxExits = 4;
 constexpr unsigned kMaxPointerSteps = 5;
 
+// Arithmetic on a vector takes an instruction for each lane.
+unsigned extra_lanes_of(const ir::Body& body, Value v) {
+  const Op op = body.op(v);
+  const bool only_moves = op >= Op::build && op <= Op::phi;
+  return only_moves ? 0 : body.type(v).lanes() - 1;
+}
+
 class Unroller {
  public:
   Unroller(ir::Body& body, const ir::Cfg& cfg, const analysis::Loops& loops)
@@ -140,6 +147,7 @@ class Unroller {
 
     if (hints.has(ir::Flag::no_unroll)) return std::nullopt;
     unsigned size = 0;
+    unsigned extra_lanes = 0;
     bool has_barrier = false;
     std::vector<Value> indices;  // Into allocas.
     std::vector<BlockId> inner_loops;
@@ -147,6 +155,7 @@ class Unroller {
       if (loops_.is_header(block) && loops_.parent(block) == header) inner_loops.push_back(block);
       for (const Value v : body_.instructions(block)) {
         if (++size > kShortLoopOverAlloca) return std::nullopt;
+        extra_lanes += extra_lanes_of(body_, v);
         has_barrier |= body_.op(v) == Op::barrier;
         if (indexes_alloca(v)) indices.push_back(body_.operand(v, 1));
       }
@@ -175,7 +184,8 @@ class Unroller {
     if (inner_loops.empty() ? std::ranges::any_of(indices, becomes_constant) : !indices.empty())
       return found;
     // Beside a barrier, counting costs next to nothing.
-    return !has_barrier && (found->trips - 1) * size <= kShortLoop ? found : std::nullopt;
+    return !has_barrier && (found->trips - 1) * (size + extra_lanes) <= kShortLoop ? found
+                                                                                   : std::nullopt;
   }
 
   // The trip that was just copied may leave the loop early, with values of its own.

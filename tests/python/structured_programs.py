@@ -98,14 +98,15 @@ class Program:
     def reduction(self):
         bound = self.pick("n * 3", "n", "32", "24", "(int)(id * 3)", "n - 4", "21")
         start = self.pick("0", "1", "n")
-        kind = self.pick("int", "long")
+        kind, step = self.pick("int", "long"), self.pick(1, 1, 2)
         head = self.pick(
-            f"for ({kind} j = {start}; j {self.pick('<', '<=')} {bound}; j += {self.pick(1, 1, 2)})",
+            f"for ({kind} j = {start}; j {self.pick('<', '<=')} {bound}; j += {step})",
             f"for ({kind} j = {bound}; j {self.pick('>', '>=')} {start}; --j)",
             f"for ({kind} j = -2; j != n * 4; ++j)",
         )
         index = self.pick("j", "j * 2 + 1", "j * (stride % 3)", "-j")
-        return f"{head} {{ uint old = a; a = a * 3 + p[{index}] + b; b = {self.pick('b', 'old')}; }}"
+        carried = self.pick("b", "old")
+        return f"{head} {{ uint old = a; a = a * 3 + p[{index}] + b; b = {carried}; }}"
 
     def copy(self):
         size = self.rng.randint(1, 12)

@@ -1,4 +1,4 @@
-"""Unoptimized IR from clang gives the same bytes on the interpreter, and optimized on the simulator."""
+"""Clang's unoptimized IR on the interpreter, and optimized on the simulator, gives equal bytes."""
 
 import os
 
