@@ -135,6 +135,7 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv)
   add_output(add_command(app, Command::print, "print", "Verify a module and write it", line), line);
   add_run(app, line);
   app.add_subcommand("llc", "Compile with the flags of LLVM's llc");
+  app.add_subcommand("fortran", "Build Fortran whose DO CONCURRENT loops run on a GPU");
 
   try {
     app.parse(argc, argv);

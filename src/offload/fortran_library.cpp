@@ -14,7 +14,8 @@ constexpr std::string_view kFortranRuntime = R"(
 %descriptor = type {ptr, i64, i32, i8, i8, i8, i8, [0 x %dimension]}
 declare void @"wavekiln.failure: an assignment would have to allocate, or its shapes differ"()
 declare void @"wavekiln.failure: the sides of an assignment overlap and have different strides"()
-declare void @"wavekiln.refusal: it assigns to an array of records, strings or bytes"()
+declare void @"wavekiln.refusal: it copies an array of records, strings or bytes"()
+declare void @"wavekiln.refusal: it uses TRANSFER on arrays"()
 
 define internal i64 @member(ptr %array, i64 %dimension, i64 %which) {
   %triple = getelementptr %descriptor, ptr %array, i32 0, i32 7, i64 %dimension
@@ -125,14 +126,6 @@ entry:
   %both = zext i32 %ranks to i64
   %rank = and i64 %both, 255
   %from_rank = lshr i64 %both, 8
-  %code_field = getelementptr %descriptor, ptr %to, i32 0, i32 4
-  %code = load i8, ptr %code_field
-  %is_plain = call i1 @is_made_of_words(i8 %code)
-  br i1 %is_plain, label %plain, label %refuse
-refuse:
-  call void @"wavekiln.refusal: it assigns to an array of records, strings or bytes"()
-  ret void
-plain:
   %base = load ptr, ptr %to
   %is_allocated = icmp ne ptr %base, null
   %has_shape = call i1 @have_same(ptr %to, ptr %from, i64 %from_rank, i64 1)
@@ -143,8 +136,6 @@ differ:
   unreachable
 direction:
   %size = call i64 @size(ptr %to, i64 %rank)
-  %bytes_field = getelementptr %descriptor, ptr %to, i32 0, i32 1
-  %bytes = load i64, ptr %bytes_field
   %last = sub i64 %size, 1
   %is_alike = call i1 @have_same(ptr %to, ptr %from, i64 %from_rank, i64 2)
   br i1 %is_alike, label %alike, label %unlike
@@ -166,6 +157,28 @@ tangled:
   unreachable
 start:
   %is_backward = phi i1 [%alike_backward, %alike], [false, %unlike], [true, %reversed]
+  call void @copy(ptr %to, ptr %from, i64 %rank, i64 %from_rank, i1 %is_backward)
+  ret void
+}
+
+define internal void @copy(ptr %to, ptr %from, i64 %rank, i64 %from_rank, i1 %is_backward) {
+  %code_field = getelementptr %descriptor, ptr %to, i32 0, i32 4
+  %code = load i8, ptr %code_field
+  %from_field = getelementptr %descriptor, ptr %from, i32 0, i32 4
+  %from_code = load i8, ptr %from_field
+  ; They are equal, but only one may be a constant.
+  %to_is_plain = call i1 @is_made_of_words(i8 %code)
+  %from_is_plain = call i1 @is_made_of_words(i8 %from_code)
+  %is_plain = or i1 %to_is_plain, %from_is_plain
+  br i1 %is_plain, label %start, label %refuse
+refuse:
+  call void @"wavekiln.refusal: it copies an array of records, strings or bytes"()
+  ret void
+start:
+  %size = call i64 @size(ptr %to, i64 %rank)
+  %last = sub i64 %size, 1
+  %bytes_field = getelementptr %descriptor, ptr %to, i32 0, i32 1
+  %bytes = load i64, ptr %bytes_field
   br label %head
 head:
   %count = phi i64 [0, %start], [%next, %word]
@@ -204,6 +217,68 @@ no:
 
 define void @_FortranAAssignTemporary(ptr %to, ptr %from, ptr %file, i32 %ranks) {
   call void @_FortranAAssign(ptr %to, ptr %from, ptr %file, i32 %ranks)
+  ret void
+}
+
+; A contiguous copy, for a dummy argument that needs one.
+define void @_FortranACopyInAssign(ptr %copy, ptr %array, ptr %file, i32 %ranks) {
+entry:
+  %both = zext i32 %ranks to i64
+  %rank = and i64 %both, 255
+  call void @llvm.memcpy.p0.p0.i64(ptr align 8 %copy, ptr align 8 %array, i64 24, i1 false)
+  %bytes_field = getelementptr %descriptor, ptr %array, i32 0, i32 1
+  %element_bytes = load i64, ptr %bytes_field
+  br label %head
+head:
+  %k = phi i64 [0, %entry], [%next, %body]
+  %bytes = phi i64 [%element_bytes, %entry], [%product, %body]
+  %goes_on = icmp ult i64 %k, %rank
+  br i1 %goes_on, label %body, label %done
+body:
+  %next = add i64 %k, 1
+  %extent = call i64 @member(ptr %array, i64 %k, i64 1)
+  %partial = insertvalue %dimension {i64 1, i64 0, i64 0}, i64 %extent, 1
+  %triple = insertvalue %dimension %partial, i64 %bytes, 2
+  %field = getelementptr %descriptor, ptr %copy, i32 0, i32 7, i64 %k
+  store %dimension %triple, ptr %field
+  %product = mul i64 %bytes, %extent
+  br label %head
+done:
+  %storage = call ptr @malloc(i64 %bytes)
+  store ptr %storage, ptr %copy
+  call void @copy(ptr %copy, ptr %array, i64 %rank, i64 %rank, i1 false)
+  ret void
+}
+
+define void @_FortranACopyOutAssign(ptr %array, ptr %copy, ptr %file, i32 %ranks) {
+  %both = zext i32 %ranks to i64
+  %rank = lshr i64 %both, 8
+  %is_read_only = icmp eq ptr %array, null
+  br i1 %is_read_only, label %done, label %write
+write:
+  call void @copy(ptr %array, ptr %copy, i64 %rank, i64 %rank, i1 false)
+  br label %done
+done:
+  ret void
+}
+
+define void @_FortranATransfer(ptr %result, ptr %source, ptr %mold, ptr %file, i32 %ranks) {
+  %are_scalars = icmp eq i32 %ranks, 0
+  br i1 %are_scalars, label %scalars, label %refuse
+refuse:
+  call void @"wavekiln.refusal: it uses TRANSFER on arrays"()
+  ret void
+scalars:
+  call void @llvm.memcpy.p0.p0.i64(ptr align 8 %result, ptr align 8 %mold, i64 24, i1 false)
+  %room_field = getelementptr %descriptor, ptr %mold, i32 0, i32 1
+  %room = load i64, ptr %room_field
+  %given_field = getelementptr %descriptor, ptr %source, i32 0, i32 1
+  %given = load i64, ptr %given_field
+  %bytes = call i64 @llvm.umin.i64(i64 %room, i64 %given)
+  %storage = call ptr @malloc(i64 %room)
+  store ptr %storage, ptr %result
+  %data = load ptr, ptr %source
+  call void @llvm.memcpy.p0.p0.i64(ptr %storage, ptr %data, i64 %bytes, i1 false)
   ret void
 }
 
@@ -266,6 +341,9 @@ done:
   ret double %norm
 }
 
+declare ptr @malloc(i64)
+declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
+declare i64 @llvm.umin.i64(i64, i64)
 declare double @llvm.sqrt.f64(double)
 declare double @llvm.fabs.f64(double)
 declare double @llvm.fmuladd.f64(double, double, double)
@@ -277,15 +355,14 @@ constexpr uint64_t kDimensionBytes = 24;
 
 // Their first parameters are descriptors. The file and the line follow.
 constexpr std::pair<std::string_view, unsigned> kDescriptorCounts[] = {
-    {"_FortranAAssign", 2},
-    {"_FortranAAssignTemporary", 2},
-    {"_FortranASize", 1},
-    {"_FortranANorm2_4", 1},
-    {"_FortranANorm2_8", 1}};
+    {"_FortranAAssign", 2},       {"_FortranAAssignTemporary", 2}, {"_FortranASize", 1},
+    {"_FortranACopyInAssign", 2}, {"_FortranACopyOutAssign", 2},   {"_FortranATransfer", 3},
+    {"_FortranANorm2_4", 1},      {"_FortranANorm2_8", 1}};
 
 // The storage of a descriptor has room for an addendum, which is smaller than a dimension.
 Value rank_of(Emitter& emit, Value descriptor) {
   const ir::Body& body = emit.body();
+  if (body.is_constant(descriptor, 0)) return emit.constant(ir::kI32, 0);
   if (body.op(descriptor) != Op::alloca || !emit.known(body.operand(descriptor, 0)))
     return emit.resize(emit.load(ir::kI8, emit.offset(descriptor, kRankOffset)), ir::kI32);
   const uint64_t bytes =

@@ -12,6 +12,7 @@
 #include "offload/outline.h"
 #include "offload/recover_loops.h"
 #include "opt/duplicate.h"
+#include "opt/passes.h"
 
 namespace wk::offload {
 namespace {
@@ -118,10 +119,25 @@ class Translator {
     }
   }
 
+  // A procedure declares all the variables of the modules that it uses, and some of those exist
+  // nowhere.
+  ir::Module extract_device_code() const {
+    const auto is_function = [](const ir::Global& global) { return global.function != nullptr; };
+    const ir::Module whole = ir::extract(module_, exported_, is_function);
+    for (const ir::Global& global : whole.globals) {
+      if (!global.function || !global.function->is_defined()) continue;
+      global.function->aliasing = {};
+      opt::promote_allocas(whole, *global.function);
+      opt::remove_dead_code(whole, *global.function);
+    }
+    std::vector<ir::GlobalId> roots;
+    while (roots.size() < exported_.size()) roots.push_back({static_cast<uint32_t>(roots.size())});
+    return ir::extract(whole, roots, is_function);
+  }
+
   // Gives the variables that it names.
   std::vector<ir::GlobalId> write_device_code() {
-    ir::Module code = ir::extract(
-        module_, exported_, [](const ir::Global& global) { return global.function != nullptr; });
+    ir::Module code = extract_device_code();
     tsl::robin_map<std::string, ir::GlobalId> by_name;
     for (uint32_t id = 0; id < module_.globals.size(); ++id)
       by_name[module_.globals[{id}].name] = {id};
@@ -129,10 +145,7 @@ class Translator {
     for (uint32_t index = 0; index < code.globals.size(); ++index) {
       ir::Global& global = code.globals[{index}];
       if (index < exported_.size()) global.linkage = ir::Linkage::external;
-      if (global.function) {
-        global.function->aliasing = {};
-        continue;
-      }
+      if (global.function) continue;
       const ir::GlobalId id = variables.emplace_back(by_name.at(global.name));
       ir::Global& original = module_.globals[id];
       const bool is_string = global.name.starts_with("_QQcl");

@@ -49,6 +49,16 @@ def test_feature(work, path):
     assert run(work, "sim", WAVEKILN_EAGER=1).stdout == "PASS\n"
 
 
+def test_applications_agree_with_flang(work):
+    source = SOURCES / "applications.f90"
+    work.call("flang-22", "-O2", source)
+    expected = [float(word) for word in work.call("./a.out").stdout.split()]
+    assert len(expected) > 10 and build(work, source) == ""
+    for device in DEVICES:
+        actual = [float(word) for word in run(work, device).stdout.split()]
+        assert actual == pytest.approx(expected, rel=1e-12)
+
+
 def test_atomic_updates_need_no_flag(work):
     text = (PROJECT / "examples/fortran/histogram.f90").read_text().replace("2**22", "30000")
     assert build_text(work, text) == ""

@@ -184,6 +184,7 @@ class BodyLowering : View {
   ir::Value known_member(Value box, uint64_t member) const;
   ir::Value read(Value box, BoxField field);
   ir::Value read(Value box, ir::Value dimension, DimensionField field);
+  bool has_known_rank(Value box) const;
   ir::Value addendum(Value box);
   ir::Value description(Type type);
   ir::Value description_in(Value box);
@@ -197,6 +198,7 @@ class BodyLowering : View {
   ir::Value rebox(const OpInfo& op);
   ir::Value rebox_assumed_rank(const OpInfo& op);
   void unbox(const OpInfo& op);
+  ir::Value is_contiguous(Value box, bool in_first_dimension);
   ir::Value query(const OpInfo& op);
 
   // addresses.cpp

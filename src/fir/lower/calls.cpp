@@ -115,7 +115,14 @@ bool BodyLowering::is_idle_initialization(const OpInfo& call) const {
 
 void BodyLowering::call(const OpInfo& op) {
   if (notes_ != nullptr && is_idle_initialization(op)) return;
-  if (has(op, "callee")) return call_named(op, name_attribute(op, "callee"));
+  if (has(op, "callee")) {
+    const std::string_view name = name_attribute(op, "callee");
+    const OpInfo* cast = op.operands.size() == 1 ? maker(op.operands[0], Code::convert) : nullptr;
+    if (notes_ != nullptr && name == "_FortranAIsContiguous" && cast != nullptr &&
+        has_known_rank(cast->operand(0)))
+      return set(op.result(), is_contiguous(cast->operand(0), /*in_first_dimension=*/false));
+    return call_named(op, name);
+  }
   const std::span<const Value> arguments = op.operands.subspan(1);
   call_with(op, at(op.operands[0]), arguments, convention_of(op, arguments, nullptr));
 }

@@ -167,7 +167,7 @@ void BodyLowering::select_type(const OpInfo& op) {
 
 void BodyLowering::conditional(const OpInfo& op) {
   const ir::BlockId otherwise = emit_.continue_if(at(op.operand(0)));
-  const Values first = lower_block(*entry_of(op.region(0)));
+  Values first = lower_block(*entry_of(op.region(0)));
   const std::optional<mlir::Block> other = entry_of(op.region(1));
   if (!other) {
     emit_.br(otherwise);
@@ -175,11 +175,28 @@ void BodyLowering::conditional(const OpInfo& op) {
   }
   const ir::BlockId first_end = emit_.block();
   emit_.move_to_end(otherwise);
-  const Values second = lower_block(*other);
+  Values second = lower_block(*other);
   Join join = add_join(op.results);
-  emit_.jump(join, list_of(second));
+  // A kernel can keep one descriptor in registers, but not a choice of two.
+  Values shared(op.results.size());
+  for (size_t i = 0; i < shared.size() && notes_ != nullptr; ++i) {
+    if (is(op.results[i], kBoxes) && has_known_rank(op.results[i]) &&
+        made_descriptors_.contains(first[i].id) && made_descriptors_.contains(second[i].id)) {
+      set(op.results[i], shared[i] = add_descriptor(type_of(op.results[i])));
+    }
+  }
+  const auto end_arm = [&](Values& results) {
+    for (size_t i = 0; i < shared.size(); ++i) {
+      if (!shared[i]) continue;
+      copy_descriptor(shared[i], std::exchange(results[i], emit_.null()), type_of(op.results[i]),
+                      false);
+      notes_->descriptor_stores.insert(emit_.body().terminator(emit_.block()).id);
+    }
+    emit_.jump(join, list_of(results));
+  };
+  end_arm(second);
   emit_.move_to_end(first_end);
-  emit_.jump(join, list_of(first));
+  end_arm(first);
   emit_.seal(join);
   emit_.move_to_end(join.block);
 }

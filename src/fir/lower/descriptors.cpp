@@ -52,11 +52,13 @@ ir::Value BodyLowering::read(Value box, ir::Value dimension, DimensionField fiel
 }
 
 // A box of `none` may have been converted from one of any rank.
+bool BodyLowering::has_known_rank(Value box) const {
+  return rank_of(type_of(box)) != kAnyRank && !is(data_of(type_of(box)), kind::none);
+}
+
 ir::Value BodyLowering::addendum(Value box) {
-  const Type type = type_of(box);
-  const bool is_unknown = rank_of(type) == kAnyRank || is(data_of(type), kind::none);
-  const ir::Value rank =
-      is_unknown ? emit_.resize(read(box, kRank), ir::kI64) : emit_.i64(rank_of(type));
+  const ir::Value rank = has_known_rank(box) ? emit_.i64(rank_of(type_of(box)))
+                                             : emit_.resize(read(box, kRank), ir::kI64);
   return emit_.offset(emit_.offset(at(box), kHeaderBytes), rank, kDimensionBytes);
 }
 
@@ -226,7 +228,9 @@ ir::Value BodyLowering::rebox(const OpInfo& op) {
     apply_bounds(entity, bounds);
   }
   if (op.operand(2)) apply_slice(entity, op.operand(2));
-  return make_descriptor(op, entity, read(input, kExtra));
+  // Only CUDA Fortran has other allocators, and a constant here lets kernels fold the whole word.
+  return make_descriptor(op, entity,
+                         notes_ != nullptr ? emit_.constant(ir::kI8, 0) : read(input, kExtra));
 }
 
 ir::Value BodyLowering::rebox_assumed_rank(const OpInfo& op) {
@@ -270,6 +274,23 @@ ir::Value BodyLowering::any_description_in(Value box) {
   return has_addendum(type_of(box)) ? description_in(box) : description(element_of(type_of(box)));
 }
 
+// An array without elements is contiguous, and a dimension of one element has no stride to speak
+// of.
+ir::Value BodyLowering::is_contiguous(Value box, bool in_first_dimension) {
+  const int64_t rank = rank_of(type_of(box));
+  ir::Value bytes = read(box, kElementBytes);
+  ir::Value is_dense = emit_.constant(ir::kI1, 1);
+  for (int64_t i = 0; i < (in_first_dimension ? std::min<int64_t>(rank, 1) : rank); ++i) {
+    const ir::Value extent = read(box, emit_.i64(i), kExtent);
+    const ir::Value follows = emit_.compare(Predicate::eq, read(box, emit_.i64(i), kStride), bytes);
+    is_dense =
+        emit_.binary(Op::bit_and, is_dense,
+                     emit_.binary(Op::bit_or, follows, emit_.compare(Predicate::eq, extent, 1)));
+    bytes = emit_.multiply(bytes, extent);
+  }
+  return emit_.binary(Op::bit_or, is_dense, emit_.compare(Predicate::eq, bytes, 0));
+}
+
 ir::Value BodyLowering::query(const OpInfo& op) {
   const Value box = op.operand(0);
   const auto integer = [&](ir::Value value) { return emit_.resize(value, lowered(op.result())); };
@@ -291,6 +312,7 @@ ir::Value BodyLowering::query(const OpInfo& op) {
                                   {at(box), emit_.null(), emit_.constant(ir::kI32, 0)}));
     case Code::is_assumed_size: return call_runtime("_FortranAIsAssumedSize", ir::kI1, {at(box)});
     case Code::is_contiguous_box:
+      if (has_known_rank(box)) return is_contiguous(box, has(op, "innermost"));
       if (!has(op, "innermost")) return call_runtime("_FortranAIsContiguous", ir::kI1, {at(box)});
       return call_runtime("_FortranAIsContiguousUpTo", ir::kI1,
                           {at(box), emit_.constant(ir::kI32, 1)});
