@@ -63,24 +63,26 @@ class Access {
       locate_lane(lane, address_of(lane));
   }
   bool try_all(auto address_of, const Window window) {
+    using Address = decltype(address_of(0));
     const Batches batches(footprint_.lanes);
     const auto data = std::bit_cast<uintptr_t>(window.data);
-    const uint64_t last = window.starts - 1;
-    const uint64_t start = address_of(0);
+    const Address last = window.starts - 1;
+    const Address start = address_of(0);
     const uint32_t bytes = footprint_.bytes;
-    uint64_t outside = 0;  // In its sign.
-    uint64_t any_bits = 0;
-    uint64_t scatter = 0;
+    Address outside = 0;  // In its sign.
+    Address any_bits = 0;
+    Address scatter = 0;
     batches.each_lane(footprint_.lanes, [&](size_t lane, bool is_active) {
-      const uint64_t address = address_of(lane);
-      const uint64_t offset = address - window.start;
-      const uint64_t active = is_active ? UINT64_MAX : 0;
+      const Address address = address_of(lane);
+      const Address offset = address - static_cast<Address>(window.start);
+      const Address active = is_active ? ~Address{0} : 0;
       footprint_.places[lane] = std::bit_cast<uint8_t*>(data + offset);
       outside |= (offset | (last - offset)) & active;
       any_bits |= address & active;
       scatter |= address ^ (start + static_cast<uint32_t>(lane) * bytes);
     });
-    if (outside >> 63 != 0 || (any_bits & window.misalignment) != 0) return false;
+    if (outside >> (8 * sizeof(Address) - 1) != 0 || (any_bits & window.misalignment) != 0)
+      return false;
     is_dense_ = scatter == 0 && footprint_.lanes == wave_.all_lanes;
     footprint_.lowest = window.data;
     footprint_.highest = window.data + last;
