@@ -147,7 +147,12 @@ def test_the_first_group_that_faults_is_the_one_reported(work):
         BUSY.replace("TRIPS", "500")
         + """%far = lshr i32 %group, 8
       %at = getelementptr [128 x float], ptr addrspace(1) %out, i32 %far
-      store float %number, ptr addrspace(1) %at"""
+      %is_wild = icmp uge i32 %group, 256
+      br i1 %is_wild, label %wild, label %end
+    wild:
+      store float %number, ptr addrspace(1) %at
+      br label %end
+    end:"""
     )
     assert "group (256, 0, 0)" in work.call(*command(work, body, 700), status=3).stderr
 
