@@ -37,7 +37,7 @@ Words targets_in(std::string_view list) {
   for (std::string& target : targets) {
     const std::string features = target.substr(std::min(target.find(':'), target.size()));
     if (target != "vulkan")
-      target = std::string(Target::parse(target, "").processor().name) + features;
+      target = fmt::format("{}{}", Target::parse(target, "").processor().name, features);
   }
   return targets;
 }

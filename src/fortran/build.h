@@ -7,6 +7,6 @@
 namespace wk::fortran {
 
 // Takes Flang's flags, and gives the exit status.
-int build(std::span<const std::string> words);
+int build(std::span<const std::string> arguments);
 
 }  // namespace wk::fortran

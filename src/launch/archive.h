@@ -46,7 +46,7 @@ struct msgpack::adaptor::convert<T> {
   const msgpack::object& operator()(const msgpack::object& in, T& value) const {
     auto members = wk::launch::Members<T>::of(value);
     in.convert(members);
-    return in;
+    return in;  // NOLINT(bugprone-return-const-ref-from-parameter): as msgpack asks.
   }
 };
 

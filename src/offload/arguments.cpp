@@ -79,11 +79,10 @@ class Rewriter {
   Value value_at(Emitter& emit, uint32_t region, uint64_t offset, ir::Type type) {
     const ir::Layout& layout = module_.layout;
     if (type.is_aggregate() || type.is_vector()) {
-      std::vector<Value> members;
-      for (uint64_t i = 0; i < layout.member_count(type); ++i) {
-        members.push_back(
-            value_at(emit, region, offset + layout.member_offset(type, i), layout.member(type, i)));
-      }
+      std::vector<Value> members(layout.member_count(type));
+      for (uint64_t i = 0; i < members.size(); ++i)
+        members[i] =
+            value_at(emit, region, offset + layout.member_offset(type, i), layout.member(type, i));
       return emit.aggregate(type, members);
     }
     const Argument wanted{Argument::Kind::value, region, offset,

@@ -46,7 +46,7 @@ class Block {
   uint64_t bytes_ = 0;
 };
 
-uint8_t floats_in(ir::Type scalar);  // A launch::Floats.
+uint8_t floats_in(ir::Type type);  // A launch::Floats.
 
 // Calls `body(i)` for i from `first`, by `step`, while it is below `end`.
 void emit_loop(Emitter& emit, Value first, Value step, Value end,

@@ -1,6 +1,6 @@
 #include "offload/entries.h"
 
-#include "launch/abi.h"
+#include "ir/cfg.h"
 #include "opt/copier.h"
 
 namespace wk::offload {
@@ -32,13 +32,12 @@ void copy_body(const ir::Function& from, ir::Function& to) {
     const Value argument = to.body.add_argument(parameter.type);
     copier.substitute(argument, argument);
   }
-  std::vector<BlockId> blocks;
-  for (uint32_t block = 0; block < from.body.block_count(); ++block) blocks.push_back({block});
-  copier.copy(blocks);
+  copier.copy(ir::Cfg(from.body).order());
   to.aliasing.disjoint = from.aliasing.disjoint;
   if (!to.aliasing.disjoint.empty()) to.aliasing.classes.resize(to.body.value_count());
   for (uint32_t v = 0; v < from.aliasing.classes.size(); ++v) {
-    if (const uint8_t alias_class = from.aliasing.classes[{v}])
+    if (const uint8_t alias_class = from.aliasing.classes[{v}];
+        alias_class != 0 && from.body.block_of({v}))
       to.aliasing.classes[copier.copy_of(Value{v})] = alias_class;
   }
 }
@@ -51,8 +50,8 @@ ir::GlobalId wrap(ir::Module& module, ir::GlobalId id, RuntimeCalls& runtime) {
   for (ir::Parameter& parameter : wrapper.signature.parameters)
     parameter.flags.set(ir::ParameterFlag::noalias, false);
   Emitter emit(module, &wrapper);
-  std::vector<Value> arguments;
-  for (uint32_t i = 0; i < wrapper.body.argument_count(); ++i) arguments.push_back({i});
+  std::vector<Value> arguments(wrapper.body.argument_count());
+  for (uint32_t i = 0; i < arguments.size(); ++i) arguments[i] = {i};
   const Value result = call_function(emit, module, resident, arguments);
   const BlockId done = emit.continue_if(runtime.is_active(emit));
   runtime.call(emit, "resident", kPointer, {emit.null()});

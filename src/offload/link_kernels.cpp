@@ -100,6 +100,7 @@ class Linker {
     const auto work = [&] {
       std::vector<std::unique_ptr<ir::Library>> owners;
       std::vector<ir::Library*> libraries;
+      libraries.reserve(modules_.size());
       for (const ir::Module& module : modules_)
         libraries.push_back(owners.emplace_back(ir::as_library(module)).get());
       for (size_t i = next++; i < jobs.size(); i = next++) run(jobs[i], libraries);

@@ -189,12 +189,13 @@ Translation translate(const fir::Program& program, std::string_view name, bool m
   return Translator(program, name, may_hide_updates).run();
 }
 
-// The IR has no words for constructors, sections and weak references, which only this needs.
+// The IR has no words for constructors, sections and weak references, which only this needs. Flang
+// would put llvm.global_ctors in .ctors, which LLD does not run.
 std::string write_host_code(const Translation& translation, bool with_unit) {
   constexpr std::string_view kConstructor = R"(
 @{0} = extern_weak hidden global i8
-@llvm.global_ctors = appending global [1 x {{i32, ptr, ptr}}]
-    [{{i32, ptr, ptr}} {{i32 101, ptr @wavekiln.start, ptr null}}]
+@wavekiln.constructor = private global ptr @wavekiln.start, section ".init_array.00101", align 8
+@llvm.used = appending global [1 x ptr] [ptr @wavekiln.constructor], section "llvm.metadata"
 define internal void @wavekiln.start() {{
   call void @wavekiln.register(ptr @{0})
   ret void

@@ -324,7 +324,8 @@ Outline::Outline(const Nest& nest, Sharing sharing, std::string id)
       block_(procedure_, sharing_) {
   for (const Loop* loop : nest.loops)
     dimensions_.push_back({loop, block_.reserve(kBounds * kWord)});
-  const auto fastest = dimensions_.begin() + std::ptrdiff_t(sharing_.fastest_dimension);
+  const auto fastest =
+      dimensions_.begin() + static_cast<std::ptrdiff_t>(sharing_.fastest_dimension);
   std::rotate(fastest, fastest + 1, dimensions_.end());
   std::ranges::reverse(dimensions_);
 

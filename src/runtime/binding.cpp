@@ -108,6 +108,7 @@ std::vector<uint64_t> Binding::temporary_bytes() const {
     for (const launch::Step& step : steps) {
       const auto op = static_cast<ir::Op>(step.op);
       std::vector<uint64_t> operands;
+      operands.reserve(step.operands.size());
       for (const uint32_t operand : step.operands) operands.push_back(values[operand]);
       uint64_t value = op == ir::Op::constant ? step.imm : 0;
       if (op == ir::Op::argument)

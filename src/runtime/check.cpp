@@ -107,6 +107,7 @@ void Check::compare(void* block, int64_t iterations) {
   // Regions may overlap, so all are read before any is written.
   const auto exchange = [&] {
     std::vector<std::vector<uint8_t>> now;
+    now.reserve(saved_.size());
     for (const Saved& saved : saved_)
       now.emplace_back(saved.instance.range.bytes().begin(), saved.instance.range.bytes().end());
     for (size_t i = 0; i < saved_.size(); ++i) {

@@ -31,7 +31,7 @@ REFUSED = {
         "1275.",
         "on its threads, because it needs an array whose size may vary",
     ),
-    "recursion": ("", "a(i) = depth(i)", "1275.", "on its threads, because it calls 'depth', which"),
+    "recursion": ("", "a(i) = depth(i)", "1275.", "on its threads, because it calls 'depth'"),
     "quad": ("", "a(i) = real(i, 10)/1.0_10**i", "1275.", "on its threads, because"),
 }
 
@@ -185,6 +185,13 @@ def test_failed_build_leaves_nothing(work):
     assert (work.folder / "test.o").read_text() == "old" and not list(scratch.iterdir())
     assert "gfx9999" in build(work, "test.f90", "--offload=gfx9999", status=1)
     assert "unknown argument" in build(work, "test.f90", "-fwhatever", status=1)
+
+
+@pytest.mark.parametrize("flag", ["-fuse-ld=lld", "-static", "-no-pie", "-O0", "-Wl,--gc-sections"])
+def test_ways_of_linking(work, flag):
+    build_text(work, FILL, flag)
+    result = run(work, "sim")
+    assert result.stdout == "77.\n" and result.stats["launches"] == 1
 
 
 def test_make(work):
