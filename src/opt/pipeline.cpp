@@ -82,7 +82,8 @@ std::optional<LoopForm> optimize_loops(const ir::Module& module, ir::Function& f
       continue;
     promote_allocas(module, function);
     remove_dead_code(module, function);
-    tidy(module, function);
+    simplify(module, function);
+    simplify_branches(module, function);
     form = LoopForm::of(function.body);
   }
   return form;

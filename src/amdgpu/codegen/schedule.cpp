@@ -13,6 +13,8 @@ using isa::Trait;
 
 constexpr uint32_t kLoadWindow = 96;
 constexpr uint32_t kFillWindow = 6;
+constexpr uint32_t kLongFillWindow = 32;
+constexpr uint32_t kDoubleLatency = 16;
 constexpr size_t kMaxAddressSteps = 12;
 constexpr uint32_t kRetryDistance = 8;
 // Tuples and copies make allocation need a little more than the count of live values.
@@ -41,7 +43,11 @@ uint32_t latency(const Instruction& instruction, const Target& target) {
   if (op.format == Format::ds || op.format == Format::smem) return 24;
   if (isa::is_vector_memory(op.format)) return 100;
   if (!isa::is_valu(op.format)) return 1;
-  if (target.generation() >= Generation::gfx10) return op.traits.has(Trait::transcendental) ? 6 : 3;
+  if (target.generation() >= Generation::gfx10) {
+    if (op.src[0] == isa::OperandType::f64 || op.dst[0] == isa::OperandType::f64)
+      return kDoubleLatency;
+    return op.traits.has(Trait::transcendental) ? 6 : 3;
+  }
   return op.traits.has(Trait::transcendental)                ? 2
          : is_sgpr(instruction.dst[0]) || instruction.dst[1] ? 3
                                                              : 1;
@@ -355,15 +361,17 @@ class Scheduler {
 
   uint32_t first_issuable() {
     if (can_issue_now(first_)) return first_;
+    // Code on doubles is one long chain after another, so the next chain may be far off.
+    const bool is_slow = latency(code_[first_], target_) == kDoubleLatency;
+    const uint32_t window = is_slow ? kLongFillWindow : kFillWindow;
     uint32_t looked_at = 0;
     for (uint32_t i = first_ + 1;
-         i < std::min<size_t>(first_ + 4 * kFillWindow, code_.size()) && looked_at < kFillWindow;
-         ++i) {
+         i < std::min<size_t>(first_ + 4 * window, code_.size()) && looked_at < window; ++i) {
       if (is_placed(i)) continue;
       ++looked_at;
-      // A copy is most likely free where it stands.
-      if (code_[i].op != Op::p_copy && can_issue_now(i) && !would_overlap_last_value(i) &&
-          reserve(code_[i].dst[0], i))
+      // A copy is most likely free where it stands, but the next chain needs its constants.
+      if ((code_[i].op != Op::p_copy || is_slow) && can_issue_now(i) &&
+          !would_overlap_last_value(i) && reserve(code_[i].dst[0], i))
         return i;
     }
     return first_;
