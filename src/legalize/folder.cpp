@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include <algorithm>
 #include "legalize/identities.h"
 #include "support/small_floats.h"
 

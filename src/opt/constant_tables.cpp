@@ -64,8 +64,8 @@ class TableFinder {
     const Op op = body_.op(v);
     if (op == Op::alloca && body_.is_constant(body_.operand(v, 0), 1)) {
       const uint64_t size = body_.allocation(v).element_bytes;
-      if (size < kSmallestTable || size > kLargestTable || (total_bytes_ += size) > kMostBytes)
-        return;
+      if (size < kSmallestTable || size > kLargestTable || total_bytes_ + size > kMostBytes) return;
+      total_bytes_ += size;
       places_[v] = {static_cast<uint32_t>(tables_.size()), 0};
       tables_.push_back({v, std::vector<std::optional<uint8_t>>(size)});
     }

@@ -137,7 +137,8 @@ class LoopMemory {
 
   bool is_invariant(BlockId loop, Value v, unsigned& steps) const {
     if (!is_in(loop, v)) return true;
-    return ++steps < kMaxSteps && traits(body_.op(v)).has(ir::Trait::pure) &&
+    ++steps;
+    return steps < kMaxSteps && traits(body_.op(v)).has(ir::Trait::pure) &&
            std::ranges::all_of(
                body_.operands(v), [&](Value x) { return is_invariant(loop, x, steps); });
   }

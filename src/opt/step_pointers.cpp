@@ -63,7 +63,8 @@ class PointerStepper {
     if (!varies(v)) return true;
     const Op op = body_.op(v);
     const bool may_trap = op >= Op::udiv && op <= Op::srem;
-    return ++steps < kMaxSteps && traits(op).has(ir::Trait::pure) && !may_trap &&
+    ++steps;
+    return steps < kMaxSteps && traits(op).has(ir::Trait::pure) && !may_trap &&
            std::ranges::all_of(body_.operands(v), [&](Value x) { return is_invariant(x, steps); });
   }
   bool is_invariant(Value v) const {

@@ -151,6 +151,7 @@ class PartialUnroller {
   // New phis at the builder's place, which start as the loop's own do.
   std::vector<Value> emit_phis(BlockId entry, BlockId latch) {
     std::vector<Value> phis;
+    phis.reserve(phis_.size());
     for (const Value phi : phis_) {
       phis.push_back(builder_.emit_with_blocks(
           Op::phi, body_.type(phi),
