@@ -1,7 +1,7 @@
 // Makes the functions of a nest's kernel, and the launch that takes the nest's place.
 #pragma once
 
-#include "offload/block.h"
+#include "offload/iteration.h"
 #include "offload/runtime_calls.h"
 #include "offload/unit.h"
 
@@ -20,12 +20,6 @@ class Outline {
   void insert_launch(RuntimeCalls& runtime, std::string_view where) const;
 
  private:
-  class Iteration;
-  struct Dimension {
-    const Loop* loop;
-    uint64_t offset;  // Of its trips, lower bound and step in the block.
-  };
-
   ir::GlobalId define(std::string_view suffix, ir::List<ir::Type> parameters,
                       const std::function<void(Emitter&, ir::Function&)>& emit_body);
   void emit_work(Emitter& emit, ir::Function& function);

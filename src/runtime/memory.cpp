@@ -149,6 +149,11 @@ void Memory::acquire_exposed() {
   }
 }
 
+void Memory::mark_fresh(Range range) {
+  for (Ranges* ranges : {&current_, &newer_, &escaped_}) remove(*ranges, range);
+  add(fresh_, range);
+}
+
 void Memory::end(Range range) {
   for (Ranges* ranges : {&current_, &newer_, &fresh_, &escaped_}) remove(*ranges, range);
   owned_.erase(owned_.lower_bound(range.start), owned_.lower_bound(range.end));

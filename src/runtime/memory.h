@@ -31,8 +31,8 @@ class Memory {
   void acquire_all();
   // All that foreign code could reach.
   void acquire_exposed();
-  // Its contents are undefined, so they need not go to the device.
-  void mark_fresh(Range range) { add(fresh_, range); }
+  // It is new storage, whose contents need not go to the device and whose address nobody has.
+  void mark_fresh(Range range);
   // Foreign code cannot reach it unless it is given the address. `bytes` may be kDescribed.
   void mark_owned(uintptr_t address, int64_t bytes) { owned_[address] = bytes; }
   void end(Range range);

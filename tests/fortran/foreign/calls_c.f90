@@ -43,6 +43,7 @@ program calls_c
     end function
   end interface
   integer(c_int), allocatable, target :: a(:)
+  integer(c_int), allocatable :: later(:)
   integer(c_int) :: plain(n)
   character(kind=c_char), target :: text(5)
   character(5) :: word = 'PASS'//achar(10)
@@ -64,8 +65,19 @@ program calls_c
   if (sum_at(c_loc(a(1))) /= 8*n) error stop 2
   if (sum_after_callback() /= 9*n) error stop 3
 
+  ! Where an assumed size ends is not known, so it seems to cover the arrays that come after it.
+  call pass_on(table)
+  allocate(later(n))
+  call fill(later, 5)
+  if (later(n) /= 5) error stop 5
+
   do concurrent (i = 1:5)
     text(i) = word(i:i)
   end do
   if (system_write(1, c_loc(text), 5_c_size_t) /= 5) error stop 4
+contains
+  subroutine pass_on(array)
+    integer(c_int) :: array(*)
+    call remember(array)
+  end subroutine
 end program
