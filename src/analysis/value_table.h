@@ -25,8 +25,14 @@ class ValueTable {
   ir::Value& probe(ir::Op op, ir::Type type, std::span<const ir::Value> operands, uint64_t imm) {
     constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
     uint64_t hash = imm + (uint64_t{type.raw()} << 32) + (static_cast<uint64_t>(op) << 20);
-    for (const ir::Value operand : operands) hash = hash * kGoldenRatio + operand.id;
-    for (size_t i = hash * kGoldenRatio >> 32;; ++i) {
+    size_t newest = 0;
+    for (const ir::Value operand : operands) {
+      hash = hash * kGoldenRatio + operand.id;
+      newest = std::max<size_t>(newest, operand.id);
+    }
+    hash = hash * kGoldenRatio >> 32;
+    // The first place is by the newest operand, so a long function keeps to a few cache lines.
+    for (size_t i = 2 * newest + hash % 8;; i = hash++) {
       ir::Value& slot = slots_[i & (slots_.size() - 1)];
       if (!slot || (body_.op(slot) == op && body_.type(slot) == type && body_.imm(slot) == imm &&
                     std::ranges::equal(body_.operands(slot), operands))) {

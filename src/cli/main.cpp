@@ -28,7 +28,7 @@ namespace {
 void tune_allocator() {
   constexpr int kMebibyte = 1 << 20;
   mallopt(M_TOP_PAD, 16 * kMebibyte);
-  mallopt(M_MMAP_THRESHOLD, 32 * kMebibyte);
+  mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, 256 * kMebibyte);
   // One fault then brings in what would take 512. The system is free to ignore the advice.
   constexpr size_t kHeapBytes = 24 * kMebibyte;

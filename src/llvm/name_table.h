@@ -33,7 +33,10 @@ class NameTable {
   size_t dense_limit_;
   std::vector<T> dense_;
   std::map<uint32_t, T> sparse_;
-  tsl::robin_map<std::string_view, T> named_;
+  // With the hashes stored, growing reads no name again.
+  tsl::robin_map<std::string_view, T, std::hash<std::string_view>, std::equal_to<>,
+                 std::allocator<std::pair<std::string_view, T>>, true>
+      named_;
 };
 
 }  // namespace wk::llvm
