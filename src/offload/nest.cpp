@@ -221,6 +221,8 @@ const Loop* Nest::next_dimension() const {
       loops.size() == kMaxDimensions || next_header(procedure.exit_of(*inner)) != &current) {
     return nullptr;
   }
+  // What follows an inner reduction of its own needs its whole result.
+  if (is_array_syntax() && inner->reductions != outer().reductions) return nullptr;
   const bool is_inner_syntax = inner->kind >= Loop::Kind::elemental;
   if (is_inner_syntax && !is_array_syntax() &&
       (inner->kind == Loop::Kind::ordered ||

@@ -23,6 +23,7 @@ program array_syntax
     total = sum(v) + minval(v) + dot_product(v(:, 1), v(2, :)) + sum(v, mask=v > 1)
     hot = count(v > 2)
     if (any(v < 0) .or. .not. all(v < 99)) error stop 1
+    if (any(sum(v*0 + 1, dim=1) /= n)) error stop 4
     u = v
     u = u + fixed
     u(2:n, :) = u(1:n - 1, :)
