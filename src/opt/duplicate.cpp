@@ -51,16 +51,20 @@ BlockId duplicate_block(ir::Body& body, BlockId block, BlockId source,
   return copy;
 }
 
-void remove_unreachable_blocks(ir::Body& body, const ir::Cfg& cfg) {
-  if (cfg.order().size() == body.block_count()) return;
+bool remove_unreachable_blocks(ir::Body& body, const ir::Cfg& cfg) {
+  if (cfg.order().size() == body.block_count()) return false;
+  bool has_lost_input = false;
   for (BlockId block{0}; block.id < body.block_count(); ++block.id) {
     if (cfg.is_reachable(block)) {
-      legalize::remove_phi_sources(body, block,
-                                   [&](BlockId from) { return !cfg.is_reachable(from); });
+      legalize::remove_phi_sources(body, block, [&](BlockId from) {
+        has_lost_input |= !cfg.is_reachable(from);
+        return !cfg.is_reachable(from);
+      });
     } else {
       for (const Value v : body.instructions(block)) body.remove(v);
     }
   }
+  return has_lost_input;
 }
 
 void repair_ssa(ir::Body& body, std::span<const Duplicate> duplicates) {

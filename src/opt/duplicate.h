@@ -26,6 +26,7 @@ ir::BlockId duplicate_block(ir::Body& body, ir::BlockId block, ir::BlockId sourc
 // Each use of an original gets whichever definition reaches it. Unreachable blocks are removed.
 void repair_ssa(ir::Body& body, std::span<const Duplicate> duplicates);
 
-void remove_unreachable_blocks(ir::Body& body, const ir::Cfg& cfg);
+// Returns whether a phi lost an input.
+bool remove_unreachable_blocks(ir::Body& body, const ir::Cfg& cfg);
 
 }  // namespace wk::opt

@@ -20,6 +20,7 @@ void extract_constant_tables(ir::Module& module, ir::GlobalId function);
 bool simplify(const ir::Module& module, ir::Function& function);
 
 // Removes unreachable and empty blocks, joins chains of blocks, and turns short arms into selects.
+// It reports only the changes that give simplify() more to do.
 bool simplify_branches(const ir::Module& module, ir::Function& function);
 
 // Sends a block that decides a later branch straight to where that branch will go.

@@ -70,7 +70,7 @@ class BranchSimplifier {
       : body_(body), builder_(body), cfg_(body), source_counts_(body.block_count()) {}
 
   bool run() {
-    remove_unreachable_blocks(body_, cfg_);
+    const bool has_lost_input = remove_unreachable_blocks(body_, cfg_);
     for (const BlockId block : cfg_.order())
       source_counts_[block] = cfg_.predecessors(block).size();
     for (const BlockId block : cfg_.order() | std::views::reverse) bypass(block);
@@ -87,8 +87,8 @@ class BranchSimplifier {
       }
     }
     if (reshaped) join_chains();
-    if (changed_ || reshaped) body_.resolve_replacements();
-    return changed_ || reshaped;
+    if (has_replaced_phi_) body_.resolve_replacements();
+    return has_lost_input || has_replaced_phi_ || reshaped;
   }
 
  private:
@@ -118,7 +118,6 @@ class BranchSimplifier {
     }
     source_counts_[next] += sources.size() - 1;
     for (const Value v : body_.instructions(block)) body_.remove(v);
-    changed_ = true;
   }
 
   bool is_header(BlockId block) const {
@@ -136,6 +135,7 @@ class BranchSimplifier {
     for (const Value v : body_.instructions(from)) {
       if (body_.op(v) == Op::phi) {
         body_.replace(v, body_.operand(v, 0));
+        has_replaced_phi_ = true;
       } else if (v != body_.terminator(from)) {
         body_.remove(v);
         body_.insert(v, to, body_.terminator(to));
@@ -150,7 +150,6 @@ class BranchSimplifier {
     body_.remove(end);
     body_.insert(end, block);
     legalize::rename_phi_sources(body_, next, block);
-    changed_ = true;
   }
 
   void join_chains() {
@@ -281,7 +280,7 @@ class BranchSimplifier {
   ir::Builder builder_;
   ir::Cfg cfg_;
   Table<BlockId, uint32_t> source_counts_;
-  bool changed_ = false;
+  bool has_replaced_phi_ = false;
 };
 
 }  // namespace
