@@ -16,6 +16,7 @@ constexpr uint32_t kFillWindow = 6;
 constexpr uint32_t kLongFillWindow = 32;
 constexpr uint32_t kDoubleLatency = 16;
 constexpr size_t kMaxAddressSteps = 12;
+constexpr size_t kLongestClause = 16;
 constexpr uint32_t kRetryDistance = 8;
 // Tuples and copies make allocation need a little more than the count of live values.
 constexpr unsigned kVgprSlackDivisor = 8;
@@ -305,12 +306,27 @@ class Scheduler {
     for (; scanned_ < std::min<size_t>(first_ + kLoadWindow, code_.size()); ++scanned_) {
       if (is_load(code_[scanned_]) && !is_placed(scanned_)) loads_.push_back(scanned_);
     }
+    // The addresses of several loads go first, while there is room for them, and the loads then
+    // form a clause.
+    clause_.clear();
+    const auto end_clause = [&] {
+      for (const uint32_t load : clause_) place(load);
+      clause_.clear();
+    };
     for (const uint32_t load : loads_) {
       if (!collect_address_steps(load)) continue;
       if (!reserve(code_[load].dst[0], load)) break;
       std::ranges::sort(steps_);
-      for (const uint32_t step : steps_) place(step);
+      const bool joins = target_.generation() >= Generation::gfx10 &&
+                         isa::is_vector_memory(info(code_[load].op).format);
+      const int address_vgprs = 2 * static_cast<int>(clause_.size() + 1);
+      if (!joins || clause_.size() == kLongestClause ||
+          pressures_[begin_ + first_].vgprs + address_vgprs > limit_.vgprs)
+        end_clause();
+      for (const uint32_t step : steps_)
+        joins&& step == load ? clause_.push_back(load) : place(step);
     }
+    end_clause();
   }
 
   bool can_issue_now(uint32_t index) const {
@@ -401,6 +417,7 @@ class Scheduler {
   std::vector<uint32_t> waits_left_;
   std::vector<uint32_t> order_;
   std::vector<uint32_t> loads_;
+  std::vector<uint32_t> clause_;
   std::vector<uint32_t> steps_;
   std::vector<uint32_t> stack_;
   std::vector<Instruction> original_;
