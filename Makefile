@@ -141,11 +141,12 @@ sanitize: sanitize-address sanitize-thread
 # These need the shared library or the Fortran runtime, or cap the address space.
 NOT_SANITIZED := bitcode c_api fortran_driver hip installation limits offload python_package
 
-# A finding must not pass for a refusal, which has status 1.
-sanitize-address: export ASAN_OPTIONS := exitcode=99
+# A finding must not pass for a refusal, which has status 1. Mesa leaks, and the program does not free
+# what it ends with; tests/c/misuse.c checks the library for leaks.
+sanitize-address: export ASAN_OPTIONS := exitcode=99:detect_leaks=0
 sanitize-address: export UBSAN_OPTIONS := exitcode=99
 sanitize-address: configure-address
-	cmake --build build-address --target wavekiln
+	cmake --build build-address --target wavekiln differential
 	$(LLVM)/lit --succinct --verbose --param build=build-address tests/lit
 	WAVEKILN_BUILD=build-address $(PYTHON) -m pytest $(NOT_SANITIZED:%=--ignore=tests/python/test_%.py)
 
