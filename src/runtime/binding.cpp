@@ -63,9 +63,7 @@ Binding::Binding(const launch::Plan& plan, void* block, const Variables& variabl
 Binding::Instance Binding::follow(const Region& region, uintptr_t address) const {
   if (region.kind == Region::Kind::descriptor) {
     const Descriptor& descriptor = memory_.acquire_descriptor(address, Use::read);
-    const Range range = descriptor.data();
-    if (range.end == UINTPTR_MAX && region.is_mapped) fail({}, "an array here has an assumed size");
-    return {descriptor.base, range, &descriptor};
+    return {descriptor.base, descriptor.data(), &descriptor};
   }
   std::array<uint64_t, 2> words{0, region.bytes};
   const Range field{address, address + (region.kind == Region::Kind::sized ? 16 : 8)};
@@ -73,6 +71,13 @@ Binding::Instance Binding::follow(const Region& region, uintptr_t address) const
   std::memcpy(words.data(), field.bytes().data(), field.size());
   const bool exists = words[0] != 0 && static_cast<int64_t>(words[1]) > 0;
   return {words[0], {words[0], words[0] + (exists ? words[1] : 0)}};
+}
+
+bool Binding::has_assumed_size() const {
+  bool has = false;
+  for_each_mapped(
+      [&](const Region&, const Instance& instance) { has |= instance.range.end == UINTPTR_MAX; });
+  return has;
 }
 
 bool Binding::favours_device() const {

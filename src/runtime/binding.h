@@ -32,6 +32,7 @@ class Binding {
       }
     }
   }
+  bool has_assumed_size() const;  // As a descriptor may say within SELECT RANK.
   // Whether running on the host would move data.
   bool favours_device() const;
   // An argument of the kind `value`. What does not exist reads as zero.

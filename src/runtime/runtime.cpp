@@ -172,13 +172,16 @@ bool Runtime::launch_with_care(launch::Kernel& kernel, void* block, int64_t iter
   choose_device();
   std::optional<Binding> binding;
   if (plan != nullptr) binding.emplace(*plan, block, variables_, memory_);
-  if ((is_array_syntax && !gpu_) || (follows_data && !binding->favours_device())) {
+  const bool is_unbounded = binding && binding->has_assumed_size();
+  if (is_array_syntax && (!gpu_ || is_unbounded || (follows_data && !binding->favours_device()))) {
     where_ = previous;
     return false;
   }
+  if (is_unbounded && gpu_) fail({}, "an array here has an assumed size");
   ++launches_;
   std::optional<Check> check;
-  if (settings_.checks && binding && !is_array_syntax) check.emplace(kernel, *binding, memory_);
+  if (settings_.checks && binding && !is_unbounded && !is_array_syntax)
+    check.emplace(kernel, *binding, memory_);
   // What runs on the host finds all data there, and needs nothing of us.
   const auto on_host = [&](auto action) {
     memory_.acquire_all();
