@@ -150,11 +150,13 @@ sanitize-address: configure-address
 	$(LLVM)/lit --succinct --verbose --param build=build-address tests/lit
 	WAVEKILN_BUILD=build-address $(PYTHON) -m pytest $(NOT_SANITIZED:%=--ignore=tests/python/test_%.py)
 
+# The library is preloaded, as TSan cannot see the lock under which glibc frees a later one's TLS.
 sanitize-thread: export WAVEKILN_BUILD := build-thread
 sanitize-thread: configure-thread
 	cmake --build build-thread --target wavekiln wavekiln_library
 	$(PYTHON) -m pytest -k thread $(NOT_SANITIZED:%=--ignore=tests/python/test_%.py)
-	LD_PRELOAD=$$($(CXX) -print-file-name=libtsan.so) $(PYTHON) -m pytest -k threads tests/python/test_python_package.py
+	LD_PRELOAD=$$($(CXX) -print-file-name=libtsan.so):$(CURDIR)/build-thread/lib/libwavekiln.so \
+	    $(PYTHON) -m pytest -k threads tests/python/test_python_package.py
 
 packages: packages-package all
 	cpack --config $(BUILD)/CPackConfig.cmake

@@ -1,5 +1,5 @@
-/* Wavekiln's C API: compiles, links and runs GPU kernels, from memory to memory. An input is LLVM IR,
- * as text or bitcode, or a SPIR-V binary.
+/* Wavekiln's C API: compiles, links and runs GPU kernels, from memory to memory. An input is LLVM
+ * IR, as text or bitcode, or a SPIR-V binary.
  *
  * It keeps no global state, so any number of threads may compile at once. It never prints, and
  * never ends the process. */
@@ -87,7 +87,8 @@ WAVEKILN_API const wavekiln_result* wavekiln_load(const wavekiln_input* inputs, 
 
 typedef enum wavekiln_argument_kind {
   WAVEKILN_VALUE,  /* The bytes of a scalar, a vector or a structure. */
-  WAVEKILN_BUFFER, /* Host memory, which the kernel changes in place. Null data is a null pointer. */
+  WAVEKILN_BUFFER, /* Host memory, which the kernel changes in place. Null data is a null pointer.
+                    */
   WAVEKILN_LOCAL   /* `size` bytes of local memory. */
 } wavekiln_argument_kind;
 

@@ -21,7 +21,9 @@ namespace {
 
 using SharedSource = std::shared_ptr<const Source>;
 
-std::string text_or(const char* text, const char* absent) { return text != nullptr ? text : absent; }
+std::string text_or(const char* text, const char* absent) {
+  return text != nullptr ? text : absent;
+}
 
 // C lets an enumeration hold any number, and C++ does not.
 template <class Enum>
@@ -34,8 +36,9 @@ unsigned number_of(const Enum& value) {
 
 SharedSource copy_input(const wavekiln_input& input) {
   if (input.data == nullptr && input.size != 0) misuse("an input has a size but no data");
-  return std::make_shared<Source>(text_or(input.name, "<memory>"),
-                                  std::string_view(static_cast<const char*>(input.data), input.size));
+  return std::make_shared<Source>(
+      text_or(input.name, "<memory>"),
+      std::string_view(static_cast<const char*>(input.data), input.size));
 }
 
 // Sets `source` to the first input.
@@ -79,9 +82,11 @@ device::Argument convert(const wavekiln_argument& argument) {
   const unsigned kind = number_of(argument.kind);
   if (kind > WAVEKILN_LOCAL) misuse("an argument is of an unknown kind");
   if (kind == WAVEKILN_LOCAL)
-    return {.kind = local, .local_bytes = static_cast<uint32_t>(std::min<size_t>(argument.size, UINT32_MAX))};
+    return {.kind = local,
+            .local_bytes = static_cast<uint32_t>(std::min<size_t>(argument.size, UINT32_MAX))};
   if (argument.data != nullptr)
-    return {kind == WAVEKILN_VALUE ? value : buffer, {static_cast<uint8_t*>(argument.data), argument.size}};
+    return {kind == WAVEKILN_VALUE ? value : buffer,
+            {static_cast<uint8_t*>(argument.data), argument.size}};
   if (kind == WAVEKILN_VALUE) misuse("a value has no data");
   return {.kind = buffer, .is_null = true};
 }
@@ -113,7 +118,8 @@ class Result : public wavekiln_result {
     items_ = error.notes;
     items_.insert(items_.begin(), {error.location, error.text});
     for (const Error::Note& item : items_) {
-      const bool has_place = source != nullptr && item.location.known() && has_lines(source->text());
+      const bool has_place =
+          source != nullptr && item.location.known() && has_lines(source->text());
       const Position position = has_place ? position_of(item.location, source->text()) : Position{};
       diagnostics_.push_back({item.text.c_str(), position.line, position.column});
     }
@@ -166,7 +172,8 @@ const wavekiln_result* wavekiln_load(const wavekiln_input* inputs, size_t count,
 
 const wavekiln_result* wavekiln_launch(wavekiln_module* module, const wavekiln_dispatch* dispatch) {
   return wk::result_of([&](wk::SharedSource& source) {
-    if (module == nullptr || dispatch == nullptr) wk::misuse("a launch needs a module and a dispatch");
+    if (module == nullptr || dispatch == nullptr)
+      wk::misuse("a launch needs a module and a dispatch");
     if (dispatch->arguments == nullptr && dispatch->argument_count != 0)
       wk::misuse("the arguments have a count but no data");
     source = module->source;

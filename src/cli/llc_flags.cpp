@@ -100,7 +100,8 @@ class LlcFlags {
 
   std::string_view choice(std::string_view choices) {
     const std::string_view chosen = value();
-    if (!is_among(chosen, choices)) misuse("-{} takes one of: {}; not '{}'", name_, choices, chosen);
+    if (!is_among(chosen, choices))
+      misuse("-{} takes one of: {}; not '{}'", name_, choices, chosen);
     return chosen;
   }
 

@@ -60,7 +60,8 @@ Value AccessReader::read_alloca() {
       count = values_.typed_value();
     }
   }
-  return out_.allocate(element, count ? count : out_.body().constant(ir::kI32, 1), alignment, space);
+  return out_.allocate(element, count ? count : out_.body().constant(ir::kI32, 1), alignment,
+                       space);
 }
 
 Value AccessReader::read_load() {

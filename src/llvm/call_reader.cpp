@@ -26,8 +26,7 @@ Value CallReader::read(ir::Function& caller, const Emitter& out) {
   std::optional<Name> name;
   if (in_.peek() == '@') name = in_.name();
   if (name && is_reserved(name->text)) return read_intrinsic(*name, flags, caller, out);
-  if (signature_.result.type == kOpaqueType)
-    fail(out.location(), "tokens are not supported");
+  if (signature_.result.type == kOpaqueType) fail(out.location(), "tokens are not supported");
   if (!name && in_.accept("asm")) return read_inline_asm(out);
 
   const Type pointer = Type::pointer(space);
@@ -35,7 +34,8 @@ Value CallReader::read(ir::Function& caller, const Emitter& out) {
   read_arguments();
   skip_ending();
   if (signature_.parameters.size() > fixed_count) signature_.parameters.resize(fixed_count);
-  const uint32_t signature = intern_signature(module_, signature_, name ? globals_[*name].last_signature : 0);
+  const uint32_t signature =
+      intern_signature(module_, signature_, name ? globals_[*name].last_signature : 0);
   if (name) globals_[*name].last_signature = signature;
   const Value call = out.emit(Op::call, signature_.result.type, operands_, signature, flags);
   return signature_.result.type.is_void() ? Value{} : call;

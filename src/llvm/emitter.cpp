@@ -100,8 +100,7 @@ Value Emitter::cast(Op op, Type type, Value source, ir::Flags flags) const {
 Value Emitter::pick(Op op, ir::List<Value> operands, ir::Flags flags) const {
   Type type = body_->type(operands[op == Op::select ? 1 : 0]);
   if (op != Op::select && !type.is_vector()) {
-    fail(location_, "'{}' needs a vector, but this is {}", ir::name_of(op),
-         layout_->name_of(type));
+    fail(location_, "'{}' needs a vector, but this is {}", ir::name_of(op), layout_->name_of(type));
   }
   if (op == Op::extractelement) type = type.element();
   if (op == Op::shufflevector) type = body_->type(operands[2]).with_element(type.element());

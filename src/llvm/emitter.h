@@ -45,7 +45,8 @@ class Emitter {
   ir::Value cast(ir::Op op, ir::Type type, ir::Value source, ir::Flags flags = {}) const;
   // A select, or an operation on a vector's elements.
   ir::Value pick(ir::Op op, ir::List<ir::Value> operands, ir::Flags flags = {}) const;
-  ir::Value allocate(ir::Type element, ir::Value count, uint64_t alignment, AddressSpace space) const;
+  ir::Value allocate(ir::Type element, ir::Value count, uint64_t alignment,
+                     AddressSpace space) const;
   ir::Value compare_exchange(ir::Value pointer, ir::Value expected, ir::Value desired,
                              ir::MemoryAccess access) const;
 

@@ -30,7 +30,8 @@ Origin text_origin(const Source& source, Location location) {
         after(source.text(), fmt::format("\n!{} = ", number_after(line, key)));
     return node.substr(0, node.find('\n'));
   };
-  const std::string_view place = node_after(position_of(location, source.text()).line_text, "!dbg !");
+  const std::string_view place =
+      node_after(position_of(location, source.text()).line_text, "!dbg !");
   const std::string_view scope =
       place.find("!DILocation(") != std::string_view::npos ? node_after(place, "scope: !") : place;
   const std::string_view name = after(node_after(scope, "file: !"), "filename: ");

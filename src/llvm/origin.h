@@ -1,5 +1,5 @@
-// Where a place in LLVM IR came from, by its debug information. Only a failure asks, so the input is
-// searched again, and reading it costs nothing.
+// Where a place in LLVM IR came from, by its debug information. Only a failure asks, so the input
+// is searched again, and reading it costs nothing.
 #pragma once
 
 #include <string>

@@ -168,12 +168,14 @@ class ModuleReader {
     const bool externally_initialized = in_.accept("externally_initialized");
     const bool is_constant = in_.accept("constant");
     if (!is_constant && !in_.accept("global")) in_.fail_expecting("'global' or 'constant'");
-    const Type type = prefix.is_declaration ? declared_type(module_.layout, types_.any_type()) : types_.value_type();
+    const Type type = prefix.is_declaration ? declared_type(module_.layout, types_.any_type())
+                                            : types_.value_type();
     if (!is_reserved(name.text)) define(name, space, prefix);
     const Value initializer = prefix.is_declaration ? Value{} : values_.constant(type);
     std::string comdat;
     const uint32_t alignment = read_variable_clauses(name, comdat);
-    if (is_reserved(name.text)) return apply_reserved_variable(module_, name.text, initializer, name.location);
+    if (is_reserved(name.text))
+      return apply_reserved_variable(module_, name.text, initializer, name.location);
 
     ir::Global& global = module_.globals[globals_.use(name, space)];
     global.type = type;

@@ -43,8 +43,9 @@ std::string render_one(std::string_view label, Location location, std::string_vi
   if (source == nullptr || !location.known()) {
     return fmt::format("wavekiln: {}: {}\n", label, printable(text));
   }
-  return fmt::format("{}: {}: {}\n{}", printable(place_of(location, *source)), label, printable(text),
-                     has_lines(source->text()) ? excerpt(position_of(location, source->text())) : "");
+  return fmt::format(
+      "{}: {}: {}\n{}", printable(place_of(location, *source)), label, printable(text),
+      has_lines(source->text()) ? excerpt(position_of(location, source->text())) : "");
 }
 
 }  // namespace
@@ -66,7 +67,8 @@ Position position_of(Location location, std::string_view text) {
 std::string place_of(Location location, const Source& source) {
   if (is_spirv_binary(source.text()))
     return fmt::format("{}: word {}", source.name(), location.offset / 4);
-  if (is_llvm_bitcode(source.text())) return fmt::format("{}: byte {}", source.name(), location.offset);
+  if (is_llvm_bitcode(source.text()))
+    return fmt::format("{}: byte {}", source.name(), location.offset);
   const Position position = position_of(location, source.text());
   return fmt::format("{}:{}:{}", source.name(), position.line, position.column);
 }

@@ -141,8 +141,8 @@ void add_hidden_arguments(uint32_t start, uint32_t words, std::vector<KernelArgu
 // kernel gets what LLVM assumes for a call that it cannot see.
 void adapt_to_version_4(uint32_t hidden_start, uint32_t words, Kernel& kernel) {
   constexpr uint32_t kAssumedStackBytes = 16384;
-  constexpr const char* kHidden[] = {"global_offset_x", "global_offset_y",   "global_offset_z",
-                                     "hostcall_buffer", "default_queue",     "completion_action",
+  constexpr const char* kHidden[] = {"global_offset_x",   "global_offset_y", "global_offset_z",
+                                     "hostcall_buffer",   "default_queue",   "completion_action",
                                      "multigrid_sync_arg"};
   if (std::exchange(kernel.descriptor.uses_dynamic_stack, false))
     kernel.descriptor.private_bytes += kAssumedStackBytes;

@@ -107,9 +107,8 @@ Document describe(const Program& program, std::string_view target) {
     document.group(Item::Kind::list, "amdhsa.kernels", [&] {
       for (const Symbol& symbol : program.symbols) {
         if (!symbol.kernel) continue;
-        document.group(Item::Kind::map, {}, [&] {
-          describe_kernel(symbol.name, *symbol.kernel, program, document);
-        });
+        document.group(Item::Kind::map, {},
+                       [&] { describe_kernel(symbol.name, *symbol.kernel, program, document); });
       }
     });
     document.text("amdhsa.target", target);

@@ -59,8 +59,9 @@ Value FunctionReader::read_access(const Emitter& out) {
     const Value operands[] = {make(address), typed_value()};
     using enum ir::AtomicOp;
     constexpr ir::AtomicOp kByCode[] = {
-        xchg, add,  sub,  bit_and, nand,      bit_or,    bit_xor,   max,      min,      umax,    umin,
-        fadd, fsub, fmax, fmin,    uinc_wrap, udec_wrap, usub_cond, usub_sat, fmaximum, fminimum};
+        xchg, add,       sub,       bit_and,   nand,     bit_or,   bit_xor,
+        max,  min,       umax,      umin,      fadd,     fsub,     fmax,
+        fmin, uinc_wrap, udec_wrap, usub_cond, usub_sat, fmaximum, fminimum};
     const uint64_t operation = record_->next();
     if (operation >= std::size(kByCode))
       tables_.stream.fail_unknown(here(), "atomic operation", operation);

@@ -5,12 +5,19 @@
 namespace wk::llvm::bitcode {
 namespace {
 
-enum class EntryId : uint8_t { end_block, enter_block, define_abbreviation, plain_record, first_own };
+enum class EntryId : uint8_t {
+  end_block,
+  enter_block,
+  define_abbreviation,
+  plain_record,
+  first_own
+};
 
 constexpr unsigned kMagicBits = 32;
 constexpr unsigned kMaxFieldBits = 32;
 constexpr unsigned kNumberChunk = 6;
-// LLVM's longest has about 30. A literal takes no bits, so a long one could make any amount of work.
+// LLVM's longest has about 30. A literal takes no bits, so a long one could make any amount of
+// work.
 constexpr uint64_t kMaxFields = 128;
 constexpr char kChar6[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._";
 
@@ -60,7 +67,8 @@ BlockReader::Entry BlockReader::next() {
     if (is_top_level_ && in_.left() < 64) return Entry::end;
     record.location = in_.location();
     const uint64_t id = in_.fixed(id_width_);
-    switch (static_cast<EntryId>(std::min<uint64_t>(id, static_cast<uint64_t>(EntryId::first_own)))) {
+    switch (
+        static_cast<EntryId>(std::min<uint64_t>(id, static_cast<uint64_t>(EntryId::first_own)))) {
       case EntryId::first_own: read_abbreviated_record(id); return Entry::record;
       case EntryId::plain_record: read_plain_record(); return Entry::record;
       case EntryId::end_block: return Entry::end;
@@ -74,7 +82,8 @@ BlockReader::Entry BlockReader::next() {
           fail_damaged(record.location, "a block's header is wrong");
         in_.align();
         const uint64_t words = in_.fixed(32);
-        block = {static_cast<BlockCode>(code), static_cast<unsigned>(id_width), in_.split(32 * words)};
+        block = {static_cast<BlockCode>(code), static_cast<unsigned>(id_width),
+                 in_.split(32 * words)};
         if (block.code != BlockCode::information) return Entry::block;
         BlockReader(stream_, block).read_block_information();
       }
@@ -188,7 +197,8 @@ void BlockReader::read_abbreviated_record(uint64_t id) {
     } else {
       numbers = room_for(count + length);
       if (fields.back().kind == literal) fail_damaged(record.location, "an array has no width");
-      for (const size_t end = count + length; count < end;) numbers[count++] = scalar(fields.back());
+      for (const size_t end = count + length; count < end;)
+        numbers[count++] = scalar(fields.back());
     }
     break;
   }

@@ -34,8 +34,8 @@ Value FunctionReader::read_call(const Emitter& out) {
     operands_.push_back(make(callee));
     read_arguments(type, attributes);
     signature_.parameters.resize(type.parameters.size());
-    const uint32_t index =
-        intern_signature(tables_.module, signature_, symbol != nullptr ? symbol->last_signature : 0);
+    const uint32_t index = intern_signature(tables_.module, signature_,
+                                            symbol != nullptr ? symbol->last_signature : 0);
     if (symbol != nullptr) symbol->last_signature = index;
     call = out.emit(Op::call, result, operands_, index, own_flags);
   }

@@ -75,7 +75,8 @@ class FunctionReader {
 
   // In calls.cpp.
   ir::Value read_call(const Emitter& out);
-  void read_arguments(const Types::Function& type, uint64_t attributes, bool is_constrained = false);
+  void read_arguments(const Types::Function& type, uint64_t attributes,
+                      bool is_constrained = false);
   ir::Value read_intrinsic(Symbol& callee, const Types::Function& type, uint64_t attributes,
                            ir::Flags flags, const Emitter& out);
   ir::Value read_inline_asm(Record assembly, const Emitter& out);

@@ -16,9 +16,9 @@ T saturated(uint64_t number) {
 ir::Linkage linkage_of(uint64_t code) {
   static constexpr auto kByCode = [] {
     constexpr std::pair<uint64_t, std::string_view> kWords[] = {
-        {2, "appending"}, {3, "internal"},  {7, "extern_weak"},
-        {8, "common"},    {9, "private"},   {12, "available_externally"},
-        {16, "weak"},     {17, "weak_odr"}, {18, "linkonce"},
+        {2, "appending"},    {3, "internal"},  {7, "extern_weak"},
+        {8, "common"},       {9, "private"},   {12, "available_externally"},
+        {16, "weak"},        {17, "weak_odr"}, {18, "linkonce"},
         {19, "linkonce_odr"}};
     std::array<ir::Linkage, 20> linkages{};
     for (const auto& [number, word] : kWords) linkages[number] = *kLinkages.find(word);
@@ -30,7 +30,8 @@ ir::Linkage linkage_of(uint64_t code) {
 }  // namespace
 
 uint32_t decode_alignment(uint64_t code, Location location) {
-  return code == 0 ? 0 : checked_alignment(uint64_t{1} << std::min<uint64_t>(code - 1, 63), location);
+  return code == 0 ? 0
+                   : checked_alignment(uint64_t{1} << std::min<uint64_t>(code - 1, 63), location);
 }
 
 std::string_view Symbols::read_name(Record& record) const {

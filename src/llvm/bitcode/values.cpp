@@ -8,6 +8,8 @@ using ir::Value;
 
 // Constants share their parts, so a few records can stand for a tree that no text could hold.
 constexpr uint32_t kMaxParts = 1 << 26;
+// Text makes a composite constant anew for each use, and the code must not depend on the form.
+constexpr uint32_t kMaxRemadeParts = 256;
 
 }  // namespace
 
@@ -94,7 +96,8 @@ Value Values::constant(uint64_t id, Location use) {
 Value Values::make(uint32_t id, Location use) {
   const NestingGuard guard(depth_, use);
   Constant& own = constants_[id];
-  own.height = own.parts = 1;
+  own.height = 1;
+  own.parts = 1 + std::min<size_t>(own.numbers.size(), kMaxRemadeParts);
   Constant* const outer = std::exchange(making_, &own);
   Value v;
   if (own.code == ConstantCode::global) {
@@ -105,6 +108,8 @@ Value Values::make(uint32_t id, Location use) {
     if (body_->type(v) != type) fail_wrong_type(module_.layout, body_->type(v), type, use);
   }
   making_ = outer;
+  const bool is_composite = body_->op(v) == ir::Op::data || !body_->operands(v).empty();
+  if (is_composite && own.code != ConstantCode::global && own.parts <= kMaxRemadeParts) return v;
   if (id < module_count_) made_.push_back(id);
   return values_[id] = v;
 }

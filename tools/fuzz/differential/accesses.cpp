@@ -11,11 +11,13 @@ Pointer random_address(Code& code, int bytes, int alignment) {
   const Value steps = code.below(index, choose.of({2, 4}));
   const int offset = choose.below((kScratchBytes - bytes) / alignment - 3) * alignment;
   const std::string stride = fmt::format("[{} x i8]", alignment);
-  if (choose.percent(70)) return code.element(code.element(base, stride, steps), "i8", Code::number(kI32, offset));
+  if (choose.percent(70))
+    return code.element(code.element(base, stride, steps), "i8", Code::number(kI32, offset));
   // From the far end, so that the offsets are negative.
   const Pointer end = code.element(base, "i8", Code::number(kI32, kScratchBytes));
   const Value back = code.binary("sub", steps, Code::number(index, 4));
-  return code.element(code.element(end, stride, back), "i8", Code::number(kI32, offset + 4 * alignment - kScratchBytes));
+  return code.element(code.element(end, stride, back), "i8",
+                      Code::number(kI32, offset + 4 * alignment - kScratchBytes));
 }
 
 Value atomic(Code& code) {
@@ -25,11 +27,14 @@ Value atomic(Code& code) {
   const std::string at = random_address(code, 8, 8).text();
   const char* order = choose.of({"monotonic", "seq_cst", "syncscope(\"agent\") acquire"});
   if (choose.percent(80)) {
-    const char* op = choose.of({"xchg", "add", "sub", "and", "nand", "or", "xor", "max", "min", "umax", "umin", "uinc_wrap", "udec_wrap", "usub_sat"});
-    return code.emit_divergent(type, fmt::format("atomicrmw {} {}, {} {}", op, at, operands[0].text(), order));
+    const char* op = choose.of({"xchg", "add", "sub", "and", "nand", "or", "xor", "max", "min",
+                                "umax", "umin", "uinc_wrap", "udec_wrap", "usub_sat"});
+    return code.emit_divergent(
+        type, fmt::format("atomicrmw {} {}, {} {}", op, at, operands[0].text(), order));
   }
   const Type pair{fmt::format("{{{}, i1}}", type.text()), 0, {type, kI1}};
-  return code.emit_divergent(pair, fmt::format("cmpxchg {}, {}, {} {} monotonic", at, operands[0].text(), operands[1].text(), order));
+  return code.emit_divergent(pair, fmt::format("cmpxchg {}, {}, {} {} monotonic", at,
+                                               operands[0].text(), operands[1].text(), order));
 }
 
 void transfer(Code& code) {
@@ -38,10 +43,12 @@ void transfer(Code& code) {
   const Pointer from = random_address(code, kMostBytes, 1);
   const Value bytes = code.below(kI32, kMostBytes);
   if (code.choose.percent(70)) {
-    code.line("call void @llvm.memmove.p{}.p{}.i32({}, {}, {}, i1 false)", to.space, from.space, to.text(), from.text(), bytes.text());
+    code.line("call void @llvm.memmove.p{}.p{}.i32({}, {}, {}, i1 false)", to.space, from.space,
+              to.text(), from.text(), bytes.text());
   } else {
     const Value byte = code.operand(Type::integer(8));
-    code.line("call void @llvm.memset.p{}.i32({}, {}, {}, i1 false)", to.space, to.text(), byte.text(), bytes.text());
+    code.line("call void @llvm.memset.p{}.i32({}, {}, {}, i1 false)", to.space, to.text(),
+              byte.text(), bytes.text());
   }
 }
 
@@ -59,8 +66,10 @@ Value random_access(Code& code, const Value& x) {
   const std::string at = random_address(code, type.bits() / 8, alignment).text();
   const char* manner = code.choose.percent(3) ? " volatile" : "";
   if (choice >= 60)
-    return code.emit_divergent(type, fmt::format("load{} {}, {}, align {}", manner, type.text(), at, alignment));
-  code.line("store{} {}, {}, align {}", manner, code.without_nan(code.convert(x, type)).text(), at, alignment);
+    return code.emit_divergent(
+        type, fmt::format("load{} {}, {}, align {}", manner, type.text(), at, alignment));
+  code.line("store{} {}, {}, align {}", manner, code.without_nan(code.convert(x, type)).text(), at,
+            alignment);
   return x;
 }
 
@@ -73,14 +82,17 @@ Value run_of_accesses(Code& code) {
   if (const Pointer other = random_address(code, 48, 8); other.space == base.space) {
     const Value condition = code.condition();
     const std::string first = base.text();
-    code.line("{} = select {}, {}, {}", base.name = code.new_name(), condition.text(), first, other.text());
+    code.line("{} = select {}, {}, {}", base.name = code.new_name(), condition.text(), first,
+              other.text());
   }
   const int stores = choose.of({0, 30, 100});
   for (int count = choose.between(2, 6); count > 0; --count) {
     result = code.optional(result, [&] {
-      const std::string at = code.element(base, type.text(), Code::number(kI32, choose.below(6))).text();
+      const std::string at =
+          code.element(base, type.text(), Code::number(kI32, choose.below(6))).text();
       if (!choose.percent(stores))
-        return code.binary("sub", code.emit_divergent(type, fmt::format("load {}, {}", type.text(), at)), result);
+        return code.binary(
+            "sub", code.emit_divergent(type, fmt::format("load {}, {}", type.text(), at)), result);
       code.line("store {}, {}", result.text(), at);
       return code.binary("add", result, Code::number(type, 1));
     });

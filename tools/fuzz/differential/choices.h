@@ -8,8 +8,8 @@
 
 namespace wk::fuzz {
 
-// A program is made of numbered parts. Leaving one out changes no other choice, so a failing program
-// shrinks to one that is just as free of undefined behaviour.
+// A program is made of numbered parts. Leaving one out changes no other choice, so a failing
+// program shrinks to one that is just as free of undefined behaviour.
 class Choices {
  public:
   Choices(uint64_t seed, std::vector<bool> omitted) : bits_(seed), omitted_(std::move(omitted)) {}

@@ -45,9 +45,10 @@ Value Code::cast(std::string_view op, const Value& x, const Type& to) {
 }
 
 Value Code::compare(std::string_view predicate, const Value& a, const Value& b) {
-  return emit(a.type.with_element("i1"),
-              fmt::format("{}cmp {} {}, {}", a.type.is_float() ? 'f' : 'i', predicate, a.text(), b.name),
-              {a, b});
+  return emit(
+      a.type.with_element("i1"),
+      fmt::format("{}cmp {} {}, {}", a.type.is_float() ? 'f' : 'i', predicate, a.text(), b.name),
+      {a, b});
 }
 
 Value Code::select(const Value& condition, const Value& a, const Value& b) {
@@ -60,7 +61,8 @@ Value Code::intrinsic(const std::string& name, const Type& result, const Values&
   for (const Value& x : operands) {
     arguments += (arguments.empty() ? "" : ", ") + x.text();
   }
-  return emit(result, fmt::format("call {} @llvm.{}({})", result.text(), name, arguments), operands);
+  return emit(result, fmt::format("call {} @llvm.{}({})", result.text(), name, arguments),
+              operands);
 }
 
 Value Code::member(const Value& aggregate, size_t index) {

@@ -51,7 +51,8 @@ std::vector<uint8_t> run_on_host(const Program& program) {
   if (mkdtemp(folder.data()) == nullptr) fail({}, "cannot make '{}'", folder);
   const std::shared_ptr<void> remover(nullptr, [&](void*) { fs::remove_all(folder); });
   write_file(folder + "/k.ll", for_host(program.text));
-  call({"clang-22", "-O0", "-w", "-shared", "-fPIC", folder + "/k.ll", "-o", folder + "/k.so", "-lm"});
+  call({"clang-22", "-O0", "-w", "-shared", "-fPIC", folder + "/k.ll", "-o", folder + "/k.so",
+        "-lm"});
   void* library = dlopen((folder + "/k.so").c_str(), RTLD_NOW);
   if (library == nullptr) fail({}, "{}", dlerror());
   using Kernel = void(const uint8_t*, uint8_t*, uint32_t, int (*)(), void (*)());
@@ -64,7 +65,9 @@ std::vector<uint8_t> run_on_host(const Program& program) {
     threads[id] = std::jthread([&, id] {
       work_item = static_cast<int>(id);
       group_barrier = &barrier;
-      kernel(program.input.data(), output.data(), program.uniform, [] { return work_item; }, [] { group_barrier->arrive_and_wait(); });
+      kernel(
+          program.input.data(), output.data(), program.uniform, [] { return work_item; },
+          [] { group_barrier->arrive_and_wait(); });
     });
   }
   threads.clear();

@@ -15,11 +15,23 @@ using Bytes = std::vector<uint8_t>;
 using device::ArgumentKind;
 
 // Their numbers have no common factor, so the seeds take every pair.
-constexpr std::pair<const char*, const char*> kTargets[] = {
-    {"gfx1100", ""}, {"gfx942", ""}, {"gfx600", ""}, {"gfx700", ""}, {"gfx803", ""}, {"gfx900", ""},
-    {"gfx90a", ""}, {"gfx950", ""}, {"gfx1010", ""}, {"gfx1030", ""}, {"gfx1201", ""},
-    {"gfx1100", "+wavefrontsize64"}, {"gfx700", "-flat-for-global"}, {"gfx1151", ""}, {"gfx908", ""},
-    {"gfx1010", "+wavefrontsize64"}, {"gfx1201", "+wavefrontsize64"}};
+constexpr std::pair<const char*, const char*> kTargets[] = {{"gfx1100", ""},
+                                                            {"gfx942", ""},
+                                                            {"gfx600", ""},
+                                                            {"gfx700", ""},
+                                                            {"gfx803", ""},
+                                                            {"gfx900", ""},
+                                                            {"gfx90a", ""},
+                                                            {"gfx950", ""},
+                                                            {"gfx1010", ""},
+                                                            {"gfx1030", ""},
+                                                            {"gfx1201", ""},
+                                                            {"gfx1100", "+wavefrontsize64"},
+                                                            {"gfx700", "-flat-for-global"},
+                                                            {"gfx1151", ""},
+                                                            {"gfx908", ""},
+                                                            {"gfx1010", "+wavefrontsize64"},
+                                                            {"gfx1201", "+wavefrontsize64"}};
 struct Effort {
   unsigned optimization, max_vgprs, max_sgprs;
 };
@@ -30,7 +42,9 @@ Bytes run(device::Device& device, Program program) {
   const std::span uniform(reinterpret_cast<uint8_t*>(&program.uniform), sizeof program.uniform);
   device.launch({{.grid = {kGroup, 1, 1}, .block = {kGroup, 1, 1}},
                  "fuzz",
-                 {{ArgumentKind::buffer, program.input}, {ArgumentKind::buffer, output}, {ArgumentKind::value, uniform}}});
+                 {{ArgumentKind::buffer, program.input},
+                  {ArgumentKind::buffer, output},
+                  {ArgumentKind::value, uniform}}});
   return output;
 }
 
@@ -61,14 +75,22 @@ std::optional<std::string> judge(const Trial& trial) {
   const Program program = make_program(trial.recipe);
   const Source source("fuzz.ll", program.text);
   std::vector<std::pair<const char*, std::function<Bytes()>>> runs{
-      {"interp", [&] { return run(*device::make_interp_device(driver::read_module(source, trial.options), 64), program); }},
+      {"interp",
+       [&] {
+         return run(*device::make_interp_device(driver::read_module(source, trial.options), 64),
+                    program);
+       }},
       {"sim", [&] {
          const std::string object = driver::compile(source, trial.options).output;
          return run(*device::make_sim_device(amdgpu::read_code_object(object)), program);
        }}};
   if (trial.on_vulkan) {
     runs.emplace_back("vulkan", [&] {
-      const spirv::Binary module(driver::compile(source, {.target = "vulkan", .output = driver::OutputKind::spirv, .optimization = trial.options.optimization}).output);
+      const spirv::Binary module(
+          driver::compile(source, {.target = "vulkan",
+                                   .output = driver::OutputKind::spirv,
+                                   .optimization = trial.options.optimization})
+              .output);
       return run(*device::make_vulkan_device(module), program);
     });
   }
@@ -81,7 +103,8 @@ std::optional<std::string> judge(const Trial& trial) {
       if (expected.empty()) expected = result;
       const size_t at = std::ranges::mismatch(result, expected).in1 - result.begin();
       if (at == result.size()) continue;
-      return fmt::format("{} differs: byte {} of slice {} is {:#x}, not {:#x}", name, at % kSlice, at / kSlice, result[at], expected[at]);
+      return fmt::format("{} differs: byte {} of slice {} is {:#x}, not {:#x}", name, at % kSlice,
+                         at / kSlice, result[at], expected[at]);
     } catch (const Error& error) {
       return fmt::format("{} gave status {}: {}", name, static_cast<int>(error.kind), error.text);
     }

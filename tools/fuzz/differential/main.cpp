@@ -44,8 +44,15 @@ struct Settings {
 
 Settings parse(int count, char** words) {
   Settings settings;
-  const std::array numbers{&settings.first, &settings.count, &settings.vulkan_every, &settings.host_every, &settings.most_failures};
-  constexpr option kOptions[] = {{"first", 1}, {"count", 1}, {"vulkan-every", 1}, {"host-every", 1}, {"most-failures", 1}, {"keep"}, {}};
+  const std::array numbers{&settings.first, &settings.count, &settings.vulkan_every,
+                           &settings.host_every, &settings.most_failures};
+  constexpr option kOptions[] = {{"first", 1},
+                                 {"count", 1},
+                                 {"vulkan-every", 1},
+                                 {"host-every", 1},
+                                 {"most-failures", 1},
+                                 {"keep"},
+                                 {}};
   for (int index = 0, found = 0; (found = getopt_long(count, words, "", kOptions, &index)) != -1;) {
     if (found != 0) misuse("{}", kUsage);
     char* end = nullptr;
@@ -66,12 +73,14 @@ struct Failure {
 };
 
 // The first of these trials that fails, crashes or hangs.
-std::optional<Failure> first_failure(uint64_t from, uint64_t to, const std::function<Trial(uint64_t)>& trial_of) {
+std::optional<Failure> first_failure(uint64_t from, uint64_t to,
+                                     const std::function<Trial(uint64_t)>& trial_of) {
   struct Report {
     uint64_t number;
     std::array<char, 2048> text;
   };
-  static auto* report = static_cast<Report*>(mmap(nullptr, sizeof(Report), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
+  static auto* report = static_cast<Report*>(
+      mmap(nullptr, sizeof(Report), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0));
   *report = {from};
   const pid_t child = fork();
   if (child == 0) {
@@ -89,7 +98,9 @@ std::optional<Failure> first_failure(uint64_t from, uint64_t to, const std::func
   if (child < 0 || waitpid(child, &status, 0) != child) fail({}, "cannot start a process");
   if (report->number == to) return std::nullopt;
   if (!WIFSIGNALED(status)) return Failure{report->number, report->text.data()};
-  return Failure{report->number, WTERMSIG(status) == SIGPROF ? "hung" : fmt::format("crashed: {}", strsignal(WTERMSIG(status)))};
+  return Failure{report->number, WTERMSIG(status) == SIGPROF
+                                     ? "hung"
+                                     : fmt::format("crashed: {}", strsignal(WTERMSIG(status)))};
 }
 
 // Leaves out ever shorter runs of parts, as long as the same kind of failure stays.
@@ -122,14 +133,17 @@ size_t keep(const Trial& trial, const std::string& folder) {
   const std::string stem = fmt::format("{}/{}", folder, trial.recipe.seed);
   write_file(stem + ".bin", std::string(program.input.begin(), program.input.end()));
   write_file(stem + ".ll",
-             fmt::format("; cp {0}.bin out.bin; wavekiln run {0}.ll {1} --kernel fuzz --grid {2} --block {2} in:{0}.bin inout:out.bin u32:{3}\n{4}",
+             fmt::format("; cp {0}.bin out.bin; wavekiln run {0}.ll {1} --kernel fuzz --grid {2} "
+                         "--block {2} in:{0}.bin inout:out.bin u32:{3}\n{4}",
                          trial.recipe.seed, trial.flags(), kGroup, program.uniform, program.text));
   return std::ranges::count(program.text, '\n');
 }
 
 int run(const Settings& settings) {
   std::filesystem::create_directories(settings.folder);
-  const auto trial_of = [&](uint64_t seed) { return Trial(seed, settings.vulkan_every, settings.host_every); };
+  const auto trial_of = [&](uint64_t seed) {
+    return Trial(seed, settings.vulkan_every, settings.host_every);
+  };
   const uint64_t end = settings.first + settings.count;
   uint64_t seed = settings.first;
   if (settings.only_writes) {

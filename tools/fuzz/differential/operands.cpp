@@ -18,11 +18,12 @@ Type Code::random_type(bool may_be_aggregate) {
                             : "{" + type.element + "}";
     return type;
   }
-  Type type = Type::integer(
-      choose.percent(5) ? choose.between(1, 128)
-                        : choose.of({1, 1, 8, 8, 16, 16, 24, 32, 32, 32, 32, 32, 48, 64, 64, 64, 96, 128}));
+  Type type = Type::integer(choose.percent(5) ? choose.between(1, 128)
+                                              : choose.of({1, 1, 8, 8, 16, 16, 24, 32, 32, 32, 32,
+                                                           32, 48, 64, 64, 64, 96, 128}));
   if (choose.percent(30))
-    type = {choose.of({"half", context.has_bfloat ? "bfloat" : "half", "float", "float", "double"})};
+    type = {
+        choose.of({"half", context.has_bfloat ? "bfloat" : "half", "float", "float", "double"})};
   if (choose.percent(20)) type.lanes = choose.of({1, 2, 2, 3, 4, 4, 8});
   if (type.bits() > 512) type.lanes = 2;
   return type;
@@ -44,7 +45,8 @@ Value Code::constant(const Type& type) {
   }
   const uint64_t power = uint64_t{1} << choose.below(std::min(type.width(), 64));
   const uint64_t small = choose.between(-20, 70);
-  const auto bits = choose.of<uint64_t>({0, 1, UINT64_MAX, power, power - 1, -power, small, choose.bits()});
+  const auto bits =
+      choose.of<uint64_t>({0, 1, UINT64_MAX, power, power - 1, -power, small, choose.bits()});
   if (type.width() <= 64 || choose.percent(50)) return number(type, bits);
   return binary("shl", number(type, bits), number(type, choose.below(type.width())));
 }
@@ -55,7 +57,8 @@ Value Code::any_value() {
   for (const Value& x : values) {
     if (x.is_uniform || !only_uniform) candidates.push_back(&x);
   }
-  const size_t count = choose.percent(60) ? std::min<size_t>(candidates.size(), 3) : candidates.size();
+  const size_t count =
+      choose.percent(60) ? std::min<size_t>(candidates.size(), 3) : candidates.size();
   return *candidates[candidates.size() - 1 - choose.below(count)];
 }
 
@@ -84,7 +87,8 @@ Value Code::condition(const Type& type) {
   a = convert(a, type.with_element(a.type.element));
   const char* predicate =
       a.type.is_float()
-          ? choose.of({"oeq", "ogt", "oge", "olt", "ole", "one", "ord", "ueq", "ugt", "uge", "ult", "ule", "une", "uno"})
+          ? choose.of({"oeq", "ogt", "oge", "olt", "ole", "one", "ord", "ueq", "ugt", "uge", "ult",
+                       "ule", "une", "uno"})
           : choose.of({"eq", "ne", "ult", "ule", "ugt", "uge", "slt", "sle", "sgt", "sge"});
   return compare(predicate, a, operand(a.type));
 }
@@ -96,7 +100,8 @@ Value Code::convert(const Value& x, const Type& to) {
     Value whole{to, "poison"};
     for (size_t i = 0; i < to.members.size(); ++i) {
       const Value part = i == 0 ? convert(x, to.members[i]) : operand(to.members[i]);
-      whole = emit(to, fmt::format("insertvalue {}, {}, {}", whole.text(), part.text(), i), {whole, part});
+      whole = emit(to, fmt::format("insertvalue {}, {}, {}", whole.text(), part.text(), i),
+                   {whole, part});
     }
     return whole;
   }
@@ -107,7 +112,8 @@ Value Code::convert(const Value& x, const Type& to) {
       return cast(to.width() > x.type.width() ? "fpext" : "fptrunc", x, to);
     if (!to.is_float() && to.width() <= 64) {
       const char sign = choose.of({'s', 'u'});
-      return intrinsic(fmt::format("fpto{}i.sat.{}.{}", sign, to.suffix(), x.type.suffix()), to, {x});
+      return intrinsic(fmt::format("fpto{}i.sat.{}.{}", sign, to.suffix(), x.type.suffix()), to,
+                       {x});
     }
   }
   return cast("bitcast", resize(as_integer(x), Type::integer(to.bits())), to);
@@ -133,7 +139,8 @@ Value Code::mix(const Value& digest, const Value& x) {
     if (x.type.is_aggregate()) return result;
     const Value bits = as_integer(x);
     for (int shift = 0; shift < bits.type.width(); shift += 32) {
-      const Value word = resize(shift == 0 ? bits : binary("lshr", bits, number(bits.type, shift)), kI32);
+      const Value word =
+          resize(shift == 0 ? bits : binary("lshr", bits, number(bits.type, shift)), kI32);
       result = binary("add", binary("mul", result, number(kI32, 31)), word);
     }
     return result;

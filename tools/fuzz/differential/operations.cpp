@@ -21,7 +21,9 @@ Value flagged_operation(Code& code, const Value& a) {
   const int half = (type.width() - 1) / 2;
   const Type narrow = type.with_element(Type::integer(half).element);
   const bool is_signed = code.choose.percent(40);
-  const auto widen = [&](const Value& x) { return code.cast(is_signed ? "sext" : "zext", x, type); };
+  const auto widen = [&](const Value& x) {
+    return code.cast(is_signed ? "sext" : "zext", x, type);
+  };
   const Value x = widen(code.resize(a, narrow));
   const Value y = widen(code.operand(narrow));
   const string flags = is_signed ? " nsw" : code.choose.of({" nuw", " nsw", " nuw nsw"});
@@ -36,7 +38,8 @@ Value with_overflow(Code& code, const Value& a) {
   const Type flag = a.type.with_element("i1");
   const Type pair{fmt::format("{{{}, {}}}", a.type.text(), flag.text()), 0, {a.type, flag}};
   const string name = code.choose.of({"sadd", "uadd", "ssub", "usub", "smul", "umul"});
-  return code.intrinsic(name + ".with.overflow." + a.type.suffix(), pair, {a, code.operand(a.type)});
+  return code.intrinsic(name + ".with.overflow." + a.type.suffix(), pair,
+                        {a, code.operand(a.type)});
 }
 
 Value integer_operation(Code& code, const Value& a) {
@@ -53,8 +56,9 @@ Value integer_operation(Code& code, const Value& a) {
   if (choice < 69 && type.width() > 2) return division(code, a);
   if (choice < 76 && type.width() > 2) return flagged_operation(code, a);
   if (choice < 79) return with_overflow(code, a);
-  string name = code.choose.of({"smin", "smax", "umin", "umax", "sadd.sat", "uadd.sat", "ssub.sat", "usub.sat",
-                                "fshl", "fshr", "abs", "ctlz", "cttz", "ctpop", "bitreverse", "bswap"});
+  string name = code.choose.of({"smin", "smax", "umin", "umax", "sadd.sat", "uadd.sat", "ssub.sat",
+                                "usub.sat", "fshl", "fshr", "abs", "ctlz", "cttz", "ctpop",
+                                "bitreverse", "bswap"});
   if (name == "bswap" && type.width() % 16 != 0) name = "bitreverse";
   Values operands{a};
   if (name == "abs" || name == "ctlz" || name == "cttz") {
@@ -70,23 +74,29 @@ Value float_operation(Code& code, const Value& a) {
   const Type& type = a.type;
   if (code.choose.percent(30)) {
     const Value b = code.operand(type);
-    return code.binary(code.choose.of({"fadd", "fadd", "fsub", "fmul", "fmul", "fdiv", "frem"}), a, b);
+    return code.binary(code.choose.of({"fadd", "fadd", "fsub", "fmul", "fmul", "fdiv", "frem"}), a,
+                       b);
   }
-  const string name = code.choose.of({"fneg", "fneg", "fabs", "fma", "fma", "sqrt", "floor", "ceil", "trunc", "rint", "round",
-                                      "minnum", "maxnum", "minimum", "maximum", "copysign", "ldexp", "is.fpclass"});
+  const string name = code.choose.of({"fneg", "fneg", "fabs", "fma", "fma", "sqrt", "floor", "ceil",
+                                      "trunc", "rint", "round", "minnum", "maxnum", "minimum",
+                                      "maximum", "copysign", "ldexp", "is.fpclass"});
   const string full_name = name + "." + type.suffix();
   if (name == "fneg") return code.emit(type, "fneg " + a.text(), {a});
-  if (name == "fma") return code.intrinsic(full_name, type, {a, code.operand(type), code.operand(type)});
+  if (name == "fma")
+    return code.intrinsic(full_name, type, {a, code.operand(type), code.operand(type)});
   if (name == "is.fpclass") {
     const int numbers = code.choose.below(256) << 2;
-    return code.intrinsic(full_name, type.with_element("i1"), {a, Code::number(kI32, numbers | code.choose.of({0, 3}))});
+    return code.intrinsic(full_name, type.with_element("i1"),
+                          {a, Code::number(kI32, numbers | code.choose.of({0, 3}))});
   }
   if (name == "ldexp") {
-    const Value exponent = code.resize(code.operand(type.with_element("i8")), type.with_element("i32"));
+    const Value exponent =
+        code.resize(code.operand(type.with_element("i8")), type.with_element("i32"));
     return code.intrinsic(full_name + "." + exponent.type.suffix(), type, {a, exponent});
   }
   if (name[0] != 'm' && name != "copysign") return code.intrinsic(full_name, type, {a});
-  const Value result = code.intrinsic(full_name, type, {code.without_nan(a), code.without_nan(code.operand(type))});
+  const Value result =
+      code.intrinsic(full_name, type, {code.without_nan(a), code.without_nan(code.operand(type))});
   // Either zero may be the lesser.
   return name.ends_with("num") ? code.binary("fadd", result, Code::zero(type)) : result;
 }
@@ -96,10 +106,13 @@ Value vector_operation(Code& code, const Value& a) {
   const Type element{type.element};
   const Value lane = code.below(kI32, type.lanes);
   const int choice = code.choose.below(10);
-  if (choice < 3) return code.emit(element, fmt::format("extractelement {}, {}", a.text(), lane.text()), {a, lane});
+  if (choice < 3)
+    return code.emit(element, fmt::format("extractelement {}, {}", a.text(), lane.text()),
+                     {a, lane});
   if (choice < 6) {
     const Value x = code.operand(element);
-    return code.emit(type, fmt::format("insertelement {}, {}, {}", a.text(), x.text(), lane.text()), {a, x, lane});
+    return code.emit(type, fmt::format("insertelement {}, {}, {}", a.text(), x.text(), lane.text()),
+                     {a, x, lane});
   }
   if (choice < 7 && !type.is_float()) {
     const char* op = code.choose.of({"add", "mul", "and", "or", "xor", "smin", "umax"});
@@ -110,15 +123,18 @@ Value vector_operation(Code& code, const Value& a) {
   string mask;
   for (int i = 0; i < lanes; ++i)
     mask += fmt::format("{}i32 {}", i == 0 ? "" : ", ", code.choose.below(2 * type.lanes));
-  return code.emit({type.element, lanes},
-                   fmt::format("shufflevector {}, {}, <{} x i32> <{}>", a.text(), b.text(), lanes, mask), {a, b});
+  return code.emit(
+      {type.element, lanes},
+      fmt::format("shufflevector {}, {}, <{} x i32> <{}>", a.text(), b.text(), lanes, mask),
+      {a, b});
 }
 
 Value aggregate_operation(Code& code, const Value& a) {
   const int index = code.choose.below(a.type.members.size());
   if (code.choose.percent(50)) return code.member(a, index);
   const Value part = code.operand(a.type.members[index]);
-  return code.emit(a.type, fmt::format("insertvalue {}, {}, {}", a.text(), part.text(), index), {a, part});
+  return code.emit(a.type, fmt::format("insertvalue {}, {}, {}", a.text(), part.text(), index),
+                   {a, part});
 }
 
 Value call(Code& code) {
@@ -129,9 +145,11 @@ Value call(Code& code) {
   string target = callee.name;
   if (code.choose.percent(30)) {
     const Value condition = code.condition();
-    code.line("{0} = select {1}, ptr {2}, ptr {2}.twin", target = code.new_name(), condition.text(), callee.name);
+    code.line("{0} = select {1}, ptr {2}, ptr {2}.twin", target = code.new_name(), condition.text(),
+              callee.name);
   }
-  return code.emit_divergent(callee.result, fmt::format("call {} {}({})", callee.result.text(), target, arguments));
+  return code.emit_divergent(
+      callee.result, fmt::format("call {} {}({})", callee.result.text(), target, arguments));
 }
 
 // What unrolling leaves of (k + c) * y + z.
@@ -139,7 +157,8 @@ Value run_of_products(Code& code) {
   const Values inputs{code.operand(kI32), code.operand(kI32), code.operand(kI32)};
   Value z = inputs[2];
   for (int count = code.choose.between(2, 5); count > 0; --count) {
-    const Value factor = code.binary("add", inputs[0], Code::number(kI32, code.choose.between(-2, 4)));
+    const Value factor =
+        code.binary("add", inputs[0], Code::number(kI32, code.choose.between(-2, 4)));
     const Value product = code.binary("mul", factor, inputs[1]);
     code.values.push_back(code.choose.percent(50) ? product : code.binary("add", product, z));
     if (code.choose.percent(20)) z = code.binary("xor", z, code.values.back());

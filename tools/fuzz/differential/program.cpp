@@ -22,7 +22,8 @@ string add_callee(Context& context) {
   Code code(context);
   Choices& choose = context.choose;
   Callee callee{fmt::format("@f{}", context.callees.size()), code.random_type(), {kI32}};
-  for (int count = choose.of({1, 3, 20}); count > 0; --count) callee.parameters.push_back(code.random_type());
+  for (int count = choose.of({1, 3, 20}); count > 0; --count)
+    callee.parameters.push_back(code.random_type());
   string header;
   for (const Type& type : callee.parameters) {
     code.values.push_back({type, fmt::format("%p{}", code.values.size()), false});
@@ -30,7 +31,9 @@ string add_callee(Context& context) {
   }
   if (choose.percent(30)) {
     code.line("%frame = alloca [{} x i8], align 16, addrspace(5)", kScratchBytes);
-    code.line("call void @llvm.memset.p5.i32(ptr addrspace(5) align 16 %frame, i8 7, i32 {}, i1 false)", kScratchBytes);
+    code.line(
+        "call void @llvm.memset.p5.i32(ptr addrspace(5) align 16 %frame, i8 7, i32 {}, i1 false)",
+        kScratchBytes);
     code.pointers.push_back({5, "%frame"});
   }
   code.values.push_back(code.constant(kI32));
@@ -40,8 +43,10 @@ string add_callee(Context& context) {
   Code twin(context);
   twin.line("ret {}", twin.constant(callee.result).text());
   context.callees.push_back(callee);
-  return fmt::format("define internal {0} {1}({2}) {3} {{\n{4}}}\ndefine internal {0} {1}.twin({2}) {{\n{5}}}\n",
-                     callee.result.text(), callee.name, header, choose.of({"", "noinline", "noinline"}), text_of(code), text_of(twin));
+  return fmt::format(
+      "define internal {0} {1}({2}) {3} {{\n{4}}}\ndefine internal {0} {1}.twin({2}) {{\n{5}}}\n",
+      callee.result.text(), callee.name, header, choose.of({"", "noinline", "noinline"}),
+      text_of(code), text_of(twin));
 }
 
 class Kernel {
@@ -71,11 +76,15 @@ class Kernel {
       digest = code_.mix(digest, region());
     }
     for (const Value& x : held) digest = code_.mix(digest, x);
-    code_.optional([&] { update_shared_cell(code_.element({1, "%outs"}, "i8", Code::number(kI32, kGroup * kSlice))); });
-    code_.line("store {}, {}", digest.text(), code_.element(out_, "i8", Code::number(kI32, kSlice - 4)).text());
+    code_.optional([&] {
+      update_shared_cell(code_.element({1, "%outs"}, "i8", Code::number(kI32, kGroup * kSlice)));
+    });
+    code_.line("store {}, {}", digest.text(),
+               code_.element(out_, "i8", Code::number(kI32, kSlice - 4)).text());
     code_.line("ret void");
     return fmt::format(
-        "define amdgpu_kernel void @fuzz(ptr addrspace(1) {0}%ins, ptr addrspace(1) {0}%outs, i32 %uniform) "
+        "define amdgpu_kernel void @fuzz(ptr addrspace(1) {0}%ins, ptr addrspace(1) {0}%outs, i32 "
+        "%uniform) "
         "\"amdgpu-flat-work-group-size\"=\"1,{1}\" {{\n{2}}}\n",
         choose_.of({"", "noalias "}), kGroup, text_of(code_));
   }
@@ -88,15 +97,19 @@ class Kernel {
 
   void add_pointers(bool has_flat) {
     code_.pointers = {out_};
-    if (choose_.percent(50)) code_.pointers.push_back(code_.element({3, "@slices"}, fmt::format("[{} x i8]", kScratchBytes), kId));
+    if (choose_.percent(50))
+      code_.pointers.push_back(
+          code_.element({3, "@slices"}, fmt::format("[{} x i8]", kScratchBytes), kId));
     if (choose_.percent(50)) {
       code_.line("%private = alloca [{} x i8], align 16, addrspace(5)", kScratchBytes);
       code_.pointers.push_back({5, "%private"});
     }
     for (const Pointer& pointer : std::vector(code_.pointers)) {
       if (pointer.space != 1) {
-        code_.line("call void @llvm.memcpy.p{}.p1.i32({} align 16 {}, ptr addrspace(1) align 16 {}, i32 {}, i1 false)",
-                   pointer.space, pointer.type(), pointer.name, in_.name, kScratchBytes);
+        code_.line(
+            "call void @llvm.memcpy.p{}.p1.i32({} align 16 {}, ptr addrspace(1) align 16 {}, i32 "
+            "{}, i1 false)",
+            pointer.space, pointer.type(), pointer.name, in_.name, kScratchBytes);
       }
       if (!choose_.percent(30) || !has_flat) continue;
       code_.line("{}.flat = addrspacecast {} to ptr", pointer.name, pointer.text());
@@ -110,7 +123,9 @@ class Kernel {
       const bool is_uniform = choose_.percent(40);
       const Value offset = Code::number(kI32, 4 * choose_.below((kSlice - type.bits() / 8) / 4));
       const Pointer at = code_.element(is_uniform ? Pointer{1, "%ins"} : in_, "i8", offset);
-      code_.values.push_back(code_.emit(type, fmt::format("load {}, {}, align 4", type.text(), at.text()), {{.is_uniform = is_uniform}}));
+      code_.values.push_back(code_.emit(type,
+                                        fmt::format("load {}, {}, align 4", type.text(), at.text()),
+                                        {{.is_uniform = is_uniform}}));
     });
   }
 
@@ -123,13 +138,16 @@ class Kernel {
   // With an operation whose order does not matter.
   void update_shared_cell(const Pointer& cell) {
     const Value x = code_.operand(cell.space == 1 ? choose_.of({kI32, kI64}) : kI32);
-    code_.line("atomicrmw {} {}, {} monotonic", choose_.of({"add", "sub", "xor", "or", "and", "max", "umin"}), cell.text(), x.text());
+    code_.line("atomicrmw {} {}, {} monotonic",
+               choose_.of({"add", "sub", "xor", "or", "and", "max", "umin"}), cell.text(),
+               x.text());
   }
 
   // Gives another work-item's value, after all have updated the first one's.
   Value exchange(const Value& x) {
-    const Pointer board =
-        choose_.percent(70) ? Pointer{3, "@board"} : code_.element({1, "%outs"}, "i8", Code::number(kI32, kSlice - 8));
+    const Pointer board = choose_.percent(70)
+                              ? Pointer{3, "@board"}
+                              : code_.element({1, "%outs"}, "i8", Code::number(kI32, kSlice - 8));
     const string stride = board.space == 3 ? "i32" : fmt::format("[{} x i8]", kSlice);
     code_.line("store {}, {}", x.text(), code_.element(board, stride, kId).text());
     barrier();
@@ -138,7 +156,8 @@ class Kernel {
       barrier();
     }
     const Value other = code_.binary("urem", code_.operand(kI32), Code::number(kI32, kGroup));
-    const Value result = code_.emit_divergent(kI32, "load i32, " + code_.element(board, stride, other).text());
+    const Value result =
+        code_.emit_divergent(kI32, "load i32, " + code_.element(board, stride, other).text());
     barrier();
     return result;
   }
@@ -152,7 +171,8 @@ class Kernel {
 std::vector<uint8_t> random_input(Choices& choose) {
   std::vector<uint8_t> bytes(kBufferBytes);
   for (size_t at = 0; at < bytes.size(); at += 4) {
-    const auto special = choose.of<uint64_t>({0, 1, 0xffffffff, 0x80000000, 0x7fffffff, 0x3f800000, 0x3c003c00, 0x7f800000});
+    const auto special = choose.of<uint64_t>(
+        {0, 1, 0xffffffff, 0x80000000, 0x7fffffff, 0x3f800000, 0x3c003c00, 0x7f800000});
     const uint32_t word = choose.of({special, choose.bits(), choose.bits() & 0xff});
     std::memcpy(&bytes[at], &word, sizeof word);
   }
@@ -163,9 +183,11 @@ std::vector<uint8_t> random_input(Choices& choose) {
 
 Program make_program(const Recipe& recipe) {
   Context context{{recipe.seed, recipe.omitted}, recipe.has_bfloat};
-  Program program{.input = random_input(context.choose), .uniform = static_cast<uint32_t>(context.choose.bits())};
+  Program program{.input = random_input(context.choose),
+                  .uniform = static_cast<uint32_t>(context.choose.bits())};
   std::vector<string> callees;
-  for (int count = context.choose.of({0, 0, 0, 1, 2}); count > 0; --count) callees.push_back(add_callee(context));
+  for (int count = context.choose.of({0, 0, 0, 1, 2}); count > 0; --count)
+    callees.push_back(add_callee(context));
   string& text = program.text = Kernel(context, recipe.has_flat).write();
 
   const auto names = [&](const string& name) { return text.find(name) != string::npos; };
@@ -173,8 +195,10 @@ Program make_program(const Recipe& recipe) {
     if (names(context.callees[i].name)) text += callees[i];
   }
   if (names("@slices"))
-    text += fmt::format("@slices = internal addrspace(3) global [{} x i8] poison, align 16\n", kGroup * kScratchBytes);
-  if (names("@board")) text += fmt::format("@board = internal addrspace(3) global [{} x i32] poison\n", kGroup);
+    text += fmt::format("@slices = internal addrspace(3) global [{} x i8] poison, align 16\n",
+                        kGroup * kScratchBytes);
+  if (names("@board"))
+    text += fmt::format("@board = internal addrspace(3) global [{} x i32] poison\n", kGroup);
   program.parts = context.choose.parts();
   return program;
 }

@@ -1,7 +1,7 @@
 // Seeded random kernels in LLVM IR, free of undefined behaviour.
 //
-// A kernel is @fuzz(in, out, i32 uniform), for one group. Each work-item owns a slice of both buffers,
-// and all share one more, so the result does not depend on the order in which they run.
+// A kernel is @fuzz(in, out, i32 uniform), for one group. Each work-item owns a slice of both
+// buffers, and all share one more, so the result does not depend on the order in which they run.
 #pragma once
 
 #include <cstdint>
