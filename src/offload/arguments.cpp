@@ -85,6 +85,12 @@ class Rewriter {
             value_at(emit, region, offset + layout.member_offset(type, i), layout.member(type, i));
       return emit.aggregate(type, members);
     }
+    // No argument is wider than a word, so that all agree on its alignment.
+    if (!type.is_pointer() && type.width() > ir::kI64.width()) {
+      if (type.width() != 2 * ir::kI64.width()) fail({}, "it uses a real of kind 10");
+      const Value halves = value_at(emit, region, offset, ir::Type::vector(ir::kI64, 2));
+      return emit.op(Op::bitcast, type, {halves});
+    }
     const Argument wanted{Argument::Kind::value, region, offset,
                           static_cast<uint32_t>(layout.store_size(type))};
     const Value passed = argument(emit, wanted, ir::Type::integer(8 * wanted.size()));

@@ -4,6 +4,7 @@ program indices
   integer :: a(-3:20), b(5, 6, 7, 3), want(5, 6, 7, 3), triangle(40, 40), i, j, k, l, step, none
   integer(8) :: big
   integer(1) :: small(100)
+  integer(16) :: huge_step, multiples(20)
 
   a = 0
   step = -3
@@ -49,5 +50,11 @@ program indices
   do i = 1, 100
     if (small(i) /= mod(10_8**12 + i, 7_8)) error stop 5
   end do
+
+  huge_step = 2_16**70 + 3
+  do concurrent (i = 1:20)
+    multiples(i) = step*i*huge_step
+  end do
+  if (multiples(5) /= -15*huge_step) error stop 6
   print '(a)', 'PASS'
 end program
