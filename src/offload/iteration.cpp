@@ -65,21 +65,10 @@ fir::Values Iteration::split(Value count, size_t first) const {
   return counts;
 }
 
-void Iteration::emit_row(Value first, Value end, fir::Values counts) {
-  const ir::Type type = index_type(*dimensions_[0].loop);
-  const Value step = emit_.resize(bounds_[0][kStep], type);
-  fir::Join head = emit_.start_loop({first, narrow(index_at(0, first), type)});
-  const BlockId exit = emit_.continue_if(emit_.compare(ir::Predicate::slt, head.phis[0], end));
-  counts.insert(counts.begin(), head.phis[0]);
-  emit(counts, emit_.resize(head.phis[1], ir::kI64));
-  emit_.end_loop(head, {emit_.add(head.phis[0], emit_.i64(1)), emit_.add(head.phis[1], step)},
-                 exit);
-}
-
-void Iteration::emit(const fir::Values& counts, Value fastest_index) {
+void Iteration::emit(const fir::Values& counts) {
   for (size_t i = 0; i < counts.size(); ++i) {
     const Loop& loop = *dimensions_[i].loop;
-    const Value index = i == 0 && fastest_index ? fastest_index : index_at(i, counts[i]);
+    const Value index = emit_.add(bounds_[i][kLower], emit_.multiply(counts[i], bounds_[i][kStep]));
     indices_[loop.header.id] = index;
     legalize::for_each_phi(from_, loop.header, [&](Value phi) {
       copier_.substitute(phi, phi == loop.index ? index : emit_.i64(1));
@@ -92,6 +81,7 @@ void Iteration::emit(const fir::Values& counts, Value fastest_index) {
   drop_outside_sources();
   carry_notes();
   allow_any_order();
+  widen_subscripts();
   for (const Value store : changed_updates_)
     from_.op(store) == Op::store ? make_atomic(store) : make_plain(store);
   emit_.move_to_end(next);
@@ -105,20 +95,6 @@ void Iteration::add_in_partial_arrays() {
                          Ordering::monotonic);
     });
   }
-}
-
-Value Iteration::index_at(size_t dimension, Value count) {
-  return emit_.add(bounds_[dimension][kLower], emit_.multiply(count, bounds_[dimension][kStep]));
-}
-
-ir::Type Iteration::index_type(const Loop& loop) const {
-  if (loop.kind == Loop::Kind::recovered) return from_.type(loop.lower);
-  for (const BlockId block : nest_.blocks) {
-    for (const Value v : from_.instructions(block)) {
-      if (from_.op(v) == Op::trunc && from_.operand(v, 0) == loop.index) return from_.type(v);
-    }
-  }
-  return ir::kI64;
 }
 
 void Iteration::for_each_element(const PartialArray& array,
@@ -231,6 +207,29 @@ void Iteration::carry_notes() {
       if (from_.op(v) == Op::trunc &&
           std::ranges::count(nest_.loops, from_.operand(v, 0), &Loop::index) != 0)
         body.set_flags(copy, ir::Flag::nsw);
+    }
+  }
+}
+
+Value Iteration::widened(Value integer, int depth) {
+  const ir::Body& body = emit_.body();
+  const Op op = body.op(integer);
+  if (depth == 0 || (op != Op::add && op != Op::sub) || !body.flags(integer).has(ir::Flag::nsw))
+    return emit_.resize(integer, ir::kI64);
+  const Value left = widened(body.operand(integer, 0), depth - 1);
+  return emit_.binary(op, left, widened(body.operand(integer, 1), depth - 1), ir::Flag::nsw);
+}
+
+// `i + 1` is computed in 64 bits, as the index is. Left to itself, LLVM forgets that the index fits
+// its variable, and extends each subscript on each trip.
+void Iteration::widen_subscripts() {
+  constexpr int kMaxTerms = 3;
+  ir::Body& body = emit_.body();
+  for (const BlockId block : nest_.blocks) {
+    for (const Value v : body.instructions(copier_.copy_of(block))) {
+      if (body.op(v) != Op::sext || body.type(v) != ir::kI64) continue;
+      emit_.move_before(v);
+      body.replace(v, widened(body.operand(v, 0), kMaxTerms));
     }
   }
 }

@@ -29,10 +29,7 @@ class Iteration {
 
   // Splits a count into one from 0 for each dimension from `first` on.
   fir::Values split(Value count, size_t first) const;
-  // The iterations from `first` to `end` of the fastest dimension. Its index is stepped in the type
-  // of its variable, from which LLVM can tell that subscripts do not wrap.
-  void emit_row(Value first, Value end, fir::Values counts);
-  void emit(const fir::Values& counts, Value fastest_index = {});
+  void emit(const fir::Values& counts);
   // After a host thread's last iteration.
   void add_in_partial_arrays();
 
@@ -45,8 +42,6 @@ class Iteration {
     fir::Operator how;
   };
 
-  Value index_at(size_t dimension, Value count);
-  ir::Type index_type(const Loop& loop) const;
   void for_each_element(const PartialArray& array, const std::function<void(Value)>& visit);
   void add_partial_array(const SharedReduction& reduction);
   void stand_in(Value original, Value own);
@@ -57,6 +52,8 @@ class Iteration {
   void drop_outside_sources();
   Value narrow(Value index, ir::Type type);
   void carry_notes();
+  Value widened(Value integer, int depth);
+  void widen_subscripts();
   void allow_any_order();
   void make_plain(Value original);
   void make_atomic(Value original);

@@ -89,17 +89,21 @@ void Outline::emit_run(Emitter& emit, ir::Function& function) {
                       /*is_on_host=*/true);
   const Value one = emit.i64(1);
   if (dimensions_.size() == 1) {
-    iteration.emit_row(kFirst, kEnd, {});
+    emit_loop(emit, kFirst, one, kEnd, [&](Value count) { iteration.emit({count}); });
   } else {
     const Value length = iteration.trips(0);
     const Value last_row = emit.binary(Op::udiv, emit.subtract(kEnd, one), length);
-    emit_loop(emit, emit.binary(Op::udiv, kFirst, length), one, emit.add(last_row, one),
-              [&](Value row) {
-                const Value start = emit.multiply(row, length);
-                iteration.emit_row(emit.binary(Op::smax, emit.subtract(kFirst, start), emit.i64(0)),
-                                   emit.binary(Op::smin, emit.subtract(kEnd, start), length),
-                                   iteration.split(row, 1));
-              });
+    emit_loop(
+        emit, emit.binary(Op::udiv, kFirst, length), one, emit.add(last_row, one), [&](Value row) {
+          const Value start = emit.multiply(row, length);
+          fir::Values counts = iteration.split(row, 1);
+          counts.insert(counts.begin(), Value{});
+          emit_loop(emit, emit.binary(Op::smax, emit.subtract(kFirst, start), emit.i64(0)), one,
+                    emit.binary(Op::smin, emit.subtract(kEnd, start), length), [&](Value count) {
+                      counts[0] = count;
+                      iteration.emit(counts);
+                    });
+        });
   }
   iteration.add_in_partial_arrays();
   if (start_) emit.transfer(Op::memcpy, kResults, own, bytes, kWord);

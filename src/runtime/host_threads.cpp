@@ -15,15 +15,19 @@ using Clock = std::chrono::steady_clock;
 // Handing work to another core and hearing back takes about a microsecond.
 constexpr float kBriefNanoseconds = 4000;
 // Waking a sleeping thread takes far longer, and the next loop often comes soon.
-constexpr std::chrono::microseconds kSpinTime{200};
+// A waiting thread gives way now and then, and otherwise pauses, which spares its core's sibling.
+constexpr std::chrono::milliseconds kSpinTime{5};
+constexpr int kPausesBetweenYields = 1024;
 
 // Fortran keeps large arrays on the stack.
 constexpr size_t kStackBytes = 64 << 20;
 
 void wait_for_change(const std::atomic<uint32_t>& word, uint32_t old) {
-  for (const Clock::time_point end = Clock::now() + kSpinTime; Clock::now() < end;) {
-    if (word.load(std::memory_order_acquire) != old) return;
-    __builtin_ia32_pause();
+  for (const Clock::time_point end = Clock::now() + kSpinTime; Clock::now() < end; sched_yield()) {
+    for (int i = 0; i < kPausesBetweenYields; ++i) {
+      if (word.load(std::memory_order_acquire) != old) return;
+      __builtin_ia32_pause();
+    }
   }
   word.wait(old);
 }

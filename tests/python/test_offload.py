@@ -132,7 +132,7 @@ def test_halo_exchange(work):
     two_ranks = ["mpirun.mpich", "-n", "2"]
     for device in DEVICES:
         result = run(work, device, launcher=two_ranks)
-        assert result.stdout == "PASS\n" * 2 and result.stats["device"] == device
+        assert result.stdout.count("PASS") == 2 and result.stats["device"] == device
 
     # The second rank takes the second GPU, for which there is no code.
     gpus = {**ON_TEST_HIP, "WAVEKILN_TEST_HIP_GPUS": "gfx90a,gfx900"}

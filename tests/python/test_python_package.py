@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import wavekiln
 
-from harness import DEVICE_LIBRARIES, LLVM, PROJECT
+from harness import DEVICE_LIBRARIES, PROJECT
 
 SAXPY = PROJECT / "examples/saxpy.ll"
 EVERY_KIND = """
@@ -70,7 +70,7 @@ def test_a_wrong_launch_raises(a, y, grid, error):
 
 
 def test_threads_compile_and_launch_at_once_beside_llvm():
-    ctypes.CDLL(str(LLVM.parent / "lib/libLLVM.so.1"), ctypes.RTLD_GLOBAL)
+    ctypes.CDLL("libLLVM.so.22.1", ctypes.RTLD_GLOBAL)
     text, shared = (PROJECT / "examples/matmul.ll").read_text(), wavekiln.Module(SAXPY)
     targets = ["gfx803", "gfx942", "gfx1100", "gfx1201", "vulkan"] * 40
 
