@@ -41,6 +41,8 @@ Usage::Usage(ir::Body& body, std::span<const ir::BlockId> blocks) : uses_(body.v
     }
   };
   std::vector<Value> unused;
+  again.reserve(body.block_count());
+  unused.reserve(body.value_count() / 4);
   for (const ir::BlockId block : blocks | std::views::reverse) {
     for (Value v = body.terminator(block); v; v = body.previous(v)) {
       uses_[v].is_passed = true;

@@ -26,9 +26,17 @@ class ValueTable {
     constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
     uint64_t hash = imm + (uint64_t{type.raw()} << 32) + (static_cast<uint64_t>(op) << 20);
     size_t newest = 0;
-    for (const ir::Value operand : operands) {
+    const auto add = [&](ir::Value operand) {
       hash = hash * kGoldenRatio + operand.id;
       newest = std::max<size_t>(newest, operand.id);
+    };
+    // A loop of one to three trips would be mispredicted.
+    if (const size_t count = operands.size(); count - 1 < 3) {
+      add(operands[0]);
+      add(operands[count / 2]);
+      add(operands[count - 1]);
+    } else {
+      std::ranges::for_each(operands, add);
     }
     hash = hash * kGoldenRatio >> 32;
     // The first place is by the newest operand, so a long function keeps to a few cache lines.

@@ -8,6 +8,7 @@
 #include "driver/pipeline.h"
 #include "driver/runner.h"
 #include "support/diagnostic.h"
+#include "support/parallel.h"
 #include "wavekiln.h"
 
 struct wavekiln_module {
@@ -154,6 +155,7 @@ const wavekiln_result* wavekiln_link(const wavekiln_input* inputs, size_t count,
   return wk::result_of([&](wk::SharedSource& source) {
     const wk::driver::CompileOptions settings = wk::convert(inputs, count, options, source);
     if (settings.target.empty()) wk::misuse("the options must name a target, such as gfx1100");
+    const wk::Team team(settings.threads);
     return wk::driver::compile(*source, settings).output;
   });
 }
@@ -165,6 +167,7 @@ const wavekiln_result* wavekiln_load(const wavekiln_input* inputs, size_t count,
   return wk::result_of([&](wk::SharedSource& source) {
     if (module == nullptr) wk::misuse("there is no place for the module");
     const wk::driver::CompileOptions settings = wk::convert(inputs, count, options, source);
+    const wk::Team team(settings.threads);
     *module = new wavekiln_module{source, {*source, wk::text_or(device, "sim"), settings}, {}};
     return "";
   });

@@ -1,4 +1,4 @@
-add_executable(wavekiln main.cpp command_line.cpp llc_flags.cpp)
+add_executable(wavekiln main.cpp command_line.cpp heap.cpp llc_flags.cpp)
 add_executable(Wavekiln::wavekiln ALIAS wavekiln)
 target_include_directories(wavekiln PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
 target_compile_definitions(wavekiln PRIVATE WAVEKILN_VERSION="${PROJECT_VERSION}")

@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
 #include <map>
 
 #include "support/error.h"
@@ -27,14 +28,11 @@ CLI::Option* add_list(CLI::App& command, const char* name, std::vector<T>& items
   return command.add_option(name, items, help)->delimiter(',')->allow_extra_args(false);
 }
 
-CLI::App& add_command(CLI::App& app, Command command, const char* name, const char* help,
-                      CommandLine& line) {
-  CLI::App& added = *app.add_subcommand(name, help);
-  added.callback([&line, command] { line.command = command; });
-  added.add_option("input", line.input, "The module, or - for standard input")->required();
-  added.add_option("--format", line.compile.format, "The input's format, if its name does not say")
+void add_input(CLI::App& command, CommandLine& line) {
+  command.add_option("input", line.input, "The module, or - for standard input")->required();
+  command
+      .add_option("--format", line.compile.format, "The input's format, if its name does not say")
       ->check(CLI::IsMember({"ll", "bc", "fir", "fir-2020", "fir-22", "spv", "mlir"}));
-  return added;
 }
 
 void add_output(CLI::App& command, CommandLine& line) {
@@ -66,8 +64,7 @@ void add_code_generation(CLI::App& command, CommandLine& line) {
   command.add_flag("--verify", options.verify, "Run the back end's self-checks");
 }
 
-void add_compile(CLI::App& app, CommandLine& line) {
-  CLI::App& command = add_command(app, Command::compile, "compile", "Compile a module", line);
+void add_compile(CLI::App& command, CommandLine& line) {
   add_output(command, line);
   add_target(command, line.compile)->required();
   using enum driver::OutputKind;
@@ -86,16 +83,14 @@ void add_compile(CLI::App& app, CommandLine& line) {
                    "Print each kernel's registers, memory and occupancy");
 }
 
-void add_opt(CLI::App& app, CommandLine& line) {
-  CLI::App& command = add_command(app, Command::opt, "opt", "Run passes and write LLVM IR", line);
+void add_opt(CLI::App& command, CommandLine& line) {
   add_output(command, line);
   add_target(command, line.compile)->required();
   add_list(command, "--passes", line.passes, "Pass names, such as load-store-vectorizer")
       ->required();
 }
 
-void add_run(CLI::App& app, CommandLine& line) {
-  CLI::App& command = add_command(app, Command::run, "run", "Run a kernel", line);
+void add_run(CLI::App& command, CommandLine& line) {
   driver::RunOptions& run = line.run;
   const CLI::Range size(uint32_t{1}, UINT32_MAX);
   command.add_option("--kernel", run.launch.kernel, "The kernel's name")->required();
@@ -116,6 +111,36 @@ void add_run(CLI::App& app, CommandLine& line) {
                      "out:FILE:BYTES, out:FILE.npy:f32:64x64, local:BYTES or null");
 }
 
+struct CommandSyntax {
+  Command command;
+  std::string_view name;
+  const char* help;
+  void (*add_options)(CLI::App&, CommandLine&);
+};
+
+constexpr CommandSyntax kCommands[] = {
+    {Command::compile, "compile", "Compile a module", add_compile},
+    {Command::opt, "opt", "Run passes and write LLVM IR", add_opt},
+    {Command::check, "check", "Parse and verify a module", nullptr},
+    {Command::print, "print", "Verify a module and write it", add_output},
+    {Command::run, "run", "Run a kernel", add_run},
+};
+
+// Setting up every command's options would take as long as a small compilation.
+void add_commands(CLI::App& app, std::string_view first_word, CommandLine& line) {
+  const bool is_chosen = std::ranges::count(kCommands, first_word, &CommandSyntax::name) != 0;
+  for (const CommandSyntax& syntax : kCommands) {
+    if (is_chosen && syntax.name != first_word) continue;
+    CLI::App& command = *app.add_subcommand(std::string(syntax.name), syntax.help);
+    command.callback([&line, &syntax] { line.command = syntax.command; });
+    add_input(command, line);
+    if (syntax.add_options != nullptr) syntax.add_options(command, line);
+  }
+  if (is_chosen) return;
+  app.add_subcommand("llc", "Compile with the flags of LLVM's llc");
+  app.add_subcommand("fortran", "Build Fortran whose DO CONCURRENT loops run on a GPU");
+}
+
 }  // namespace
 
 unsigned usable_cores() {
@@ -129,13 +154,7 @@ std::optional<CommandLine> parse_command_line(int argc, const char* const* argv)
   CLI::App app("Compiles LLVM IR for AMD GPUs, and runs it with or without one.", "wavekiln");
   app.set_version_flag("--version", "wavekiln " WAVEKILN_VERSION);
   app.require_subcommand(0, 1);
-  add_compile(app, line);
-  add_opt(app, line);
-  add_command(app, Command::check, "check", "Parse and verify a module", line);
-  add_output(add_command(app, Command::print, "print", "Verify a module and write it", line), line);
-  add_run(app, line);
-  app.add_subcommand("llc", "Compile with the flags of LLVM's llc");
-  app.add_subcommand("fortran", "Build Fortran whose DO CONCURRENT loops run on a GPU");
+  add_commands(app, argc > 1 ? argv[1] : "", line);
 
   try {
     app.parse(argc, argv);

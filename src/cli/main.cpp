@@ -1,6 +1,4 @@
 // The program: files and exit statuses around the driver.
-#include <malloc.h>
-#include <sys/mman.h>
 
 #include <csignal>
 #include <cstdio>
@@ -14,28 +12,16 @@
 #include "driver/pipeline.h"
 #include "driver/spirv_input.h"
 #include "fortran/build.h"
+#include "heap.h"
 #include "llc_flags.h"
 #include "llvm/writer.h"
 #include "spirv/text/text.h"
 #include "support/diagnostic.h"
 #include "support/files.h"
+#include "support/parallel.h"
 
 namespace wk::cli {
 namespace {
-
-// A run takes milliseconds, so system calls and page faults are much of it. With these settings
-// the heap grows in few steps, and memory that has been touched is used again.
-void tune_allocator() {
-  constexpr int kMebibyte = 1 << 20;
-  mallopt(M_TOP_PAD, 16 * kMebibyte);
-  mallopt(M_MMAP_MAX, 0);
-  mallopt(M_TRIM_THRESHOLD, 256 * kMebibyte);
-  // One fault then brings in what would take 512. The system is free to ignore the advice.
-  constexpr size_t kHeapBytes = 24 * kMebibyte;
-  void* heap = std::aligned_alloc(2 * kMebibyte, kHeapBytes);
-  madvise(heap, kHeapBytes, MADV_HUGEPAGE);
-  std::free(heap);
-}
 
 // Text goes to standard output, and an object to the current folder under the input's name.
 std::string output_path(const CommandLine& line) {
@@ -105,6 +91,10 @@ std::optional<CommandLine> parse_any_command_line(std::span<const char* const> w
 }
 
 void execute(CommandLine& line, const Source& source) {
+  const bool compiles = line.command == Command::compile || line.command == Command::run;
+  const auto prepare_heap = heap_preparation(source.text().size());
+  prepare_heap();
+  const Team team(compiles ? line.compile.threads : 1, prepare_heap);
   line.compile.libraries = driver::open_libraries(line.libraries);
   const bool is_spirv = driver::is_spirv(source, line.compile.format);
   if (is_spirv && stays_spirv(line)) return process_spirv(line, source);

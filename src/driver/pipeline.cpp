@@ -27,8 +27,7 @@ void check_triple(const ir::Module& module) {
 amdgpu::Program generate_code(ir::Module& module, const Target& target,
                               const CompileOptions& options) {
   return amdgpu::compile_module(module, target,
-                                {.threads = options.threads,
-                                 .optimize = options.optimization > 0,
+                                {.optimize = options.optimization > 0,
                                  .assembly = options.output == OutputKind::assembly,
                                  .verify = options.verify,
                                  .max_vgprs = options.max_vgprs,
@@ -134,7 +133,7 @@ void run_passes(ir::Module& module, std::span<const std::string> passes,
 Compilation compile(ir::Module& module, const CompileOptions& options) {
   const Target target = choose_target(module, options);
   mathlib::supply_missing_operations(module);
-  if (options.optimization > 0) opt::optimize(module, target, options.threads);
+  if (options.optimization > 0) opt::optimize(module, target);
   if (options.output == OutputKind::llvm) return {.output = llvm::write_text(module)};
   if (target.has(Feature::portable) != (options.output == OutputKind::spirv)) {
     misuse("SPIR-V is the output for the target vulkan, and for no other");

@@ -1,6 +1,7 @@
 #include "ir/cfg.h"
 
 #include <algorithm>
+#include <memory>
 
 namespace wk::ir {
 
@@ -11,76 +12,79 @@ struct Cfg::Visit {
   uint32_t ancestor;
   uint32_t semidominator;
   uint32_t least_on_path;
+  uint32_t below_on_path;     // While a path is being shortened.
+  const BlockId* successors;  // The rest are those that the search has yet to follow.
+  const BlockId* successors_end;
 };
 
+// Until number_tree(), a node's `tree_start` is its place among the visits.
 Cfg::Cfg(const Body& body) : nodes_(body.block_count()) {
-  Table<BlockId, uint32_t> numbers(body.block_count(), kUnreached);
-  std::vector<Visit> visits = search(body, numbers);
+  const auto storage = std::make_unique_for_overwrite<Visit[]>(body.block_count());
+  search(body, storage.get());
   find_predecessors(body);
-  find_dominators(visits, numbers);
+  find_dominators({storage.get(), order_.size()});
   number_tree();
 }
 
-std::vector<Cfg::Visit> Cfg::search(const Body& body, Table<BlockId, uint32_t>& numbers) {
-  struct Frame {
-    uint32_t number;
-    std::span<const BlockId> successors;
-  };
-  std::vector<Visit> visits;
-  std::vector<Frame> stack;
-  visits.reserve(body.block_count());
+void Cfg::search(const Body& body, Visit* visits) {
   order_.reserve(body.block_count());
+  uint32_t count = 0;
   const auto enter = [&](BlockId block, uint32_t parent) {
-    const uint32_t number = numbers[block] = visits.size();
-    visits.push_back({block, parent, parent, number, number});
-    stack.push_back({number, body.successors(block)});
+    const std::span<const BlockId> next = body.successors(block);
+    nodes_[block].position = 0;
+    nodes_[block].tree_start = count;
+    visits[count] = {block, parent, parent,      count,
+                     count, 0,      next.data(), next.data() + next.size()};
+    return count++;
   };
-  enter(Body::kEntry, 0);
-  while (!stack.empty()) {
-    Frame& frame = stack.back();
-    if (frame.successors.empty()) {
-      order_.push_back(visits[frame.number].block);
-      stack.pop_back();
-      continue;
+  for (uint32_t at = enter(Body::kEntry, 0); order_.size() < count;) {
+    Visit& visit = visits[at];
+    if (visit.successors == visit.successors_end) {
+      order_.push_back(visit.block);
+      at = visit.parent;
+      // The last successor is searched first, so that the first comes first in the result.
+    } else if (const BlockId successor = *--visit.successors_end; !is_reachable(successor)) {
+      at = enter(successor, at);
     }
-    // The last successor is searched first, so that the first comes first in the result.
-    const BlockId successor = frame.successors.back();
-    frame.successors = frame.successors.first(frame.successors.size() - 1);
-    if (numbers[successor] == kUnreached) enter(successor, frame.number);
   }
   std::ranges::reverse(order_);
   for (uint32_t i = 0; i < order_.size(); ++i) nodes_[order_[i]].position = i;
-  return visits;
 }
 
 void Cfg::find_predecessors(const Body& body) {
-  std::vector<Groups<BlockId>::Entry> edges;
-  edges.reserve(2 * order_.size());
-  Table<BlockId, BlockId> latest_source(body.block_count());
+  uint32_t edges = 0;
+  for (const BlockId block : order_) {
+    for (const BlockId successor : body.successors(block)) ++nodes_[successor].first_predecessor;
+  }
+  for (Node& node : nodes_) edges += std::exchange(node.first_predecessor, edges);
+  predecessors_.resize(edges);
   for (const BlockId block : order_) {
     for (const BlockId successor : body.successors(block)) {
-      if (std::exchange(latest_source[successor], block) != block) {
-        edges.push_back({successor.id, block});
-      }
+      Node& node = nodes_[successor];
+      BlockId* const end = predecessors_.data() + node.first_predecessor + node.predecessor_count;
+      if (node.predecessor_count != 0 && end[-1] == block) continue;
+      *end = block;
+      ++node.predecessor_count;
     }
   }
-  predecessors_ = Groups<BlockId>(body.block_count(), edges);
 }
 
 // Semi-NCA (Georgiadis, 2005).
-void Cfg::find_dominators(std::vector<Visit>& visits, const Table<BlockId, uint32_t>& numbers) {
-  std::vector<uint32_t> path;
+void Cfg::find_dominators(std::span<Visit> visits) {
   for (uint32_t current = visits.size() - 1; current > 0; --current) {
     uint32_t least = visits[current].parent;
     for (const BlockId predecessor : predecessors(visits[current].block)) {
-      uint32_t at = numbers[predecessor];
+      uint32_t at = nodes_[predecessor].tree_start;
       if (at > current) {
-        for (; visits[at].ancestor > current; at = visits[at].ancestor) path.push_back(at);
-        for (; !path.empty(); path.pop_back()) {
-          Visit& below = visits[path.back()];
+        const uint32_t start = at;
+        while (visits[at].ancestor > current) {
+          visits[visits[at].ancestor].below_on_path = at;
+          at = visits[at].ancestor;
+        }
+        for (; at != start; at = visits[at].below_on_path) {
+          Visit& below = visits[visits[at].below_on_path];
           below.least_on_path = std::min(below.least_on_path, visits[at].least_on_path);
           below.ancestor = visits[at].ancestor;
-          at = path.back();
         }
         at = visits[at].least_on_path;
       }
@@ -88,7 +92,7 @@ void Cfg::find_dominators(std::vector<Visit>& visits, const Table<BlockId, uint3
     }
     visits[current].semidominator = visits[current].least_on_path = least;
   }
-  for (Visit& visit : std::span(visits).subspan(1)) {
+  for (Visit& visit : visits.subspan(1)) {
     while (visit.parent > visit.semidominator) visit.parent = visits[visit.parent].parent;
     nodes_[visit.block].dominator = visits[visit.parent].block;
   }

@@ -18,7 +18,10 @@ class Cfg {
   bool is_reachable(BlockId block) const { return nodes_[block].position != kUnreached; }
   uint32_t position(BlockId block) const { return nodes_[block].position; }
   // The reachable ones, each once, in reverse post-order.
-  std::span<const BlockId> predecessors(BlockId block) const { return predecessors_[block.id]; }
+  std::span<const BlockId> predecessors(BlockId block) const {
+    return {predecessors_.data() + nodes_[block].first_predecessor,
+            nodes_[block].predecessor_count};
+  }
 
   BlockId immediate_dominator(BlockId block) const { return nodes_[block].dominator; }
   // The block's place in a preorder of the dominator tree.
@@ -36,17 +39,19 @@ class Cfg {
     BlockId dominator;
     uint32_t tree_start = 0;  // The dominated blocks are a range of the tree's preorder.
     uint32_t tree_size = 1;
+    uint32_t first_predecessor = 0;
+    uint32_t predecessor_count = 0;
   };
 
   struct Visit;
-  std::vector<Visit> search(const Body& body, Table<BlockId, uint32_t>& numbers);
+  void search(const Body& body, Visit* visits);
   void find_predecessors(const Body& body);
-  void find_dominators(std::vector<Visit>& visits, const Table<BlockId, uint32_t>& numbers);
+  void find_dominators(std::span<Visit> visits);
   void number_tree();
 
   Table<BlockId, Node> nodes_;
   std::vector<BlockId> order_;
-  Groups<BlockId> predecessors_;
+  std::vector<BlockId> predecessors_;
 };
 
 }  // namespace wk::ir

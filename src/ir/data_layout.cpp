@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+
 #include <charconv>
-#include <optional>
 
 #include "support/bits.h"
 
@@ -11,12 +11,11 @@ namespace wk::ir {
 namespace {
 
 // "1:64:64" gives three numbers. An empty field is 0.
-std::optional<std::vector<uint16_t>> parse_fields(std::string_view text) {
-  std::vector<uint16_t> fields;
+bool parse_fields(std::string_view text, std::vector<uint16_t>& fields) {
+  fields.clear();
   for (const char *next = text.begin(), *end = text.end();; ++next) {
     next = std::from_chars(next, end, fields.emplace_back()).ptr;
-    if (next == end) return fields;
-    if (*next != ':') return std::nullopt;
+    if (next == end || *next != ':') return next == end;
   }
 }
 
@@ -25,10 +24,10 @@ bool is_alignment(unsigned bits) { return bits >= 8 && std::has_single_bit(bits)
 }  // namespace
 
 DataLayout::DataLayout(std::string_view text, Location location) : text_(text) {
-  while (!text.empty()) {
+  for (std::vector<uint16_t> fields; !text.empty();) {
     const std::string_view item = text.substr(0, text.find('-'));
     if (item == "E") fail(location, "big-endian data layouts are not supported");
-    if (!apply(item)) fail(location, "cannot understand '{:.40}' in the data layout", item);
+    if (!apply(item, fields)) fail(location, "cannot understand '{:.40}' in the data layout", item);
     text.remove_prefix(std::min(text.size(), item.size() + 1));
   }
   for (Pointer& pointer : pointers_) {
@@ -39,14 +38,12 @@ DataLayout::DataLayout(std::string_view text, Location location) : text_(text) {
   }
 }
 
-bool DataLayout::apply(std::string_view item) {
+bool DataLayout::apply(std::string_view item, std::vector<uint16_t>& fields) {
   constexpr std::string_view kIrrelevant = "emnFGPS";
   const bool is_non_integral = item.starts_with("ni:");
   if (item.empty()) return false;
   if (!is_non_integral && kIrrelevant.find(item[0]) != std::string_view::npos) return true;
-  const auto parsed = parse_fields(item.substr(is_non_integral ? 3 : 1));
-  if (!parsed) return false;
-  const std::vector<uint16_t>& fields = *parsed;
+  if (!parse_fields(item.substr(is_non_integral ? 3 : 1), fields)) return false;
 
   const auto set_rule = [&fields](std::vector<Rule>& rules) {
     if (fields.size() < 2 || fields[0] == 0 || !is_alignment(fields[1])) return false;

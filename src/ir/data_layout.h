@@ -39,7 +39,7 @@ class DataLayout {
     uint32_t alignment;
   };
 
-  bool apply(std::string_view item);
+  bool apply(std::string_view item, std::vector<uint16_t>& fields);  // Which it overwrites.
   Pointer& listed_pointer(unsigned space);
 
   std::string text_;

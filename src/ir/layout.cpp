@@ -1,7 +1,9 @@
 #include "ir/layout.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
+#include <mutex>
 #include <vector>
 
 #include "ir/data_layout.h"
@@ -14,6 +16,11 @@ constexpr std::string_view kAmdgpuDataLayout =
     "e-p:64:64-p1:64:64-p2:32:32-p3:32:32-p4:64:64-p5:32:32-p6:32:32-p7:160:256:256:32-"
     "p8:128:128:128:48-p9:192:256:256:32-i64:64-v16:16-v24:32-v32:32-v48:64-v96:128-v192:256-"
     "v256:256-v512:512-v1024:1024-v2048:2048-n32:64-S32-A5-G1-ni:7:8:9";
+
+const DataLayout& amdgpu_rules() {
+  static const DataLayout rules(kAmdgpuDataLayout, {});
+  return rules;
+}
 
 struct Aggregate {
   std::vector<Type> members;      // An array has one.
@@ -74,7 +81,18 @@ void append_name(const Layout& layout, Type type, std::string& name) {
 }  // namespace
 
 struct Layout::State {
-  const Aggregate& operator[](Type type) const { return aggregates[type.aggregate_index()]; }
+  // Each chunk is twice as long as the last, and none ever moves, so reading needs no lock.
+  static constexpr uint32_t kFirstChunkSize = 8;
+  static std::pair<unsigned, uint32_t> place_of(uint32_t index) {
+    const uint32_t position = index + kFirstChunkSize;
+    return {std::bit_width(position) - std::bit_width(kFirstChunkSize),
+            position - std::bit_floor(position)};
+  }
+
+  const Aggregate& operator[](Type type) const {
+    const auto [chunk, index] = place_of(type.aggregate_index());
+    return chunks[chunk][index];
+  }
 
   Type add(TypeKind kind, Aggregate aggregate) {
     for (const Type member : aggregate.members) {
@@ -84,12 +102,17 @@ struct Layout::State {
     if (aggregate.nesting > kMaxNesting) {
       fail({}, "this type is nested more deeply than the limit of {}", kMaxNesting);
     }
-    aggregates.push_back(std::move(aggregate));
-    return Type::scalar(kind, aggregates.size() - 1);
+    const auto [chunk, index] = place_of(count);
+    if (index == 0) chunks[chunk].resize(count + kFirstChunkSize);
+    chunks[chunk][index] = std::move(aggregate);
+    return Type::scalar(kind, count++);
   }
 
-  DataLayout rules{kAmdgpuDataLayout, {}};
-  std::vector<Aggregate> aggregates;
+  const DataLayout* rules = &amdgpu_rules();
+  std::unique_ptr<DataLayout> own_rules;
+  std::array<std::vector<Aggregate>, 28> chunks;
+  std::mutex turn;  // For what follows.
+  uint32_t count = 0;
   std::map<std::pair<uint32_t, uint64_t>, Type> arrays;  // By element and length.
   std::map<std::vector<uint32_t>, Type> structures;      // By packing, then members.
 };
@@ -101,15 +124,17 @@ Layout::~Layout() = default;
 
 void Layout::set_data_layout(std::string_view text, Location location) {
   if (text.empty() || text == data_layout()) return;
-  if (!state_->aggregates.empty()) {
+  if (state_->count != 0) {
     fail(location, "the data layout comes too late; move it to the top of the module");
   }
-  state_->rules = DataLayout(text, location);
+  state_->own_rules = std::make_unique<DataLayout>(text, location);
+  state_->rules = state_->own_rules.get();
 }
 
-const std::string& Layout::data_layout() const { return state_->rules.text(); }
+const std::string& Layout::data_layout() const { return state_->rules->text(); }
 
 Type Layout::array(Type element, uint64_t length) {
+  const std::lock_guard lock(state_->turn);
   Type& type = state_->arrays[{element.raw(), length}];
   if (!type.is_void()) return type;
   const uint64_t stride = alloc_size(element);
@@ -123,6 +148,7 @@ Type Layout::array(Type element, uint64_t length) {
 Type Layout::structure(std::span<const Type> members, bool packed) {
   std::vector<uint32_t> key{packed ? 1U : 0U};
   for (const Type member : members) key.push_back(member.raw());
+  const std::lock_guard lock(state_->turn);
   Type& type = state_->structures[key];
   if (!type.is_void()) return type;
 
@@ -137,7 +163,7 @@ Type Layout::structure(std::span<const Type> members, bool packed) {
   }
   shape.size = align_up(shape.size, shape.alignment);
   if (!packed)
-    shape.alignment = std::max<uint64_t>(shape.alignment, state_->rules.structure_alignment());
+    shape.alignment = std::max<uint64_t>(shape.alignment, state_->rules->structure_alignment());
   return type = state_->add(TypeKind::structure, std::move(shape));
 }
 
@@ -158,21 +184,22 @@ uint64_t Layout::member_offset(Type type, uint64_t index) const {
 bool Layout::is_packed(Type structure) const { return (*state_)[structure].packed; }
 
 unsigned Layout::pointer_bits(AddressSpace space) const {
-  return state_->rules.pointer(space).bits;
+  return state_->rules->pointer(space).bits;
 }
 
 unsigned Layout::index_bits(AddressSpace space) const {
-  return state_->rules.pointer(space).index_bits;
+  return state_->rules->pointer(space).index_bits;
 }
 
-AddressSpace Layout::stack_space() const { return state_->rules.stack_space(); }
+AddressSpace Layout::stack_space() const { return state_->rules->stack_space(); }
 
 bool Layout::is_integral(AddressSpace space) const {
-  return state_->rules.pointer(space).is_integral;
+  return state_->rules->pointer(space).is_integral;
 }
 
 uint64_t Layout::store_size(Type type) const {
-  return type.is_aggregate() ? (*state_)[type].size : divide_up(state_->rules.bits(type), 8);
+  if (type == kI32 || type == kF32) return 4;
+  return type.is_aggregate() ? (*state_)[type].size : divide_up(state_->rules->bits(type), 8);
 }
 
 uint64_t Layout::alloc_size(Type type) const {
@@ -181,7 +208,7 @@ uint64_t Layout::alloc_size(Type type) const {
 }
 
 uint64_t Layout::alignment(Type type) const {
-  return type.is_aggregate() ? (*state_)[type].alignment : state_->rules.alignment(type);
+  return type.is_aggregate() ? (*state_)[type].alignment : state_->rules->alignment(type);
 }
 
 std::string Layout::name_of(Type type) const {

@@ -26,7 +26,8 @@ class Layout {
   void set_data_layout(std::string_view text, Location location);
   const std::string& data_layout() const;
 
-  // Equal shapes give equal types. Beyond the limits above they fail, with no location.
+  // Equal shapes give equal types. Beyond the limits above they fail, with no location. Any thread
+  // may ask, so the order of aggregates must not reach the output.
   Type array(Type element, uint64_t length);
   Type structure(std::span<const Type> members, bool packed = false);
 

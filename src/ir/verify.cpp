@@ -1,6 +1,7 @@
 #include "ir/verify.h"
 
 #include "ir/cfg.h"
+#include "ir/each_function.h"
 #include "ir/type_rules.h"
 
 namespace wk::ir {
@@ -148,9 +149,11 @@ class BodyVerifier {
 
 void verify(const Module& module) {
   verify_variables(module);
+  std::vector<GlobalId> functions;
   for (GlobalId id{0}; id.id < module.globals.size(); ++id.id) {
-    if (module.globals[id].function) verify_function(module, id);
+    if (module.globals[id].function) functions.push_back(id);
   }
+  for_each_function(module, functions, [&](GlobalId id) { verify_function(module, id); });
 }
 
 void verify_variables(const Module& module) {

@@ -57,6 +57,7 @@ constexpr auto kKeys = make_word_map<Key>({
 
 // The name of the attribute that comes next, or nothing. Its argument stays unread.
 std::string_view accept_attribute(Cursor& in) {
+  if (!kAttributes.may_start_with(in.peek(), in.peek(1))) return {};
   const std::string_view word = in.peek_word();
   if (kAttributes.find(word) == nullptr) return {};
   in.advance(word.size());

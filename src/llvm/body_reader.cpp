@@ -9,24 +9,26 @@ using ir::Op;
 using ir::Type;
 using ir::Value;
 
-// A guess from the length of the body's text, which spares copying the records as they grow.
-size_t estimate_values(std::string_view text) {
-  constexpr size_t kBytesPerValue = 32;
-  constexpr unsigned kMaxBraces = 32;
-  size_t end = 0;
-  for (unsigned i = 0; i < kMaxBraces; ++i) {
-    end = text.find('}', end + 1);
-    if (end == std::string_view::npos) break;
-    if (text[end - 1] == '\n') return end / kBytesPerValue;
-  }
-  return 0;
-}
-
 }  // namespace
 
-void BodyReader::read(ir::Function& function) {
-  function_ = &function;
-  function.body.reserve(function.body.value_count() + estimate_values(in_.rest()));
+void BodyReader::read(const BodyText& text) {
+  read_instructions(text);
+  metadata_.apply_uses(module_);
+}
+
+void BodyReader::read_instructions(const BodyText& text) {
+  function_ = text.function;
+  ir::Body& body = function_->body;
+  body.reserve(text.expected_values());
+  values_.set_body(body);
+  locals_.start(body);
+  for (size_t i = 0; i < text.parameters.size(); ++i) {
+    const Name& name = text.parameters[i];
+    const bool is_written = name.is_numbered() || !name.text.empty();
+    locals_.define_value(is_written ? name : locals_.next_name(name.location),
+                         body.add_argument(function_->signature.parameters[i].type, name.location));
+  }
+  in_.seek(text.start);
   in_.expect('{');
   do {
     const ir::BlockId block = read_label();
@@ -35,6 +37,8 @@ void BodyReader::read(ir::Function& function) {
       in_.advance(std::min(in_.rest().find('}'), in_.rest().size() - 1) + 1);
     }
   } while (!in_.accept('}'));
+  if (in_.location().offset != text.end.offset)
+    fail(text.start, "the braces in this function do not pair up");
   locals_.finish();
 }
 
@@ -56,7 +60,7 @@ bool BodyReader::read_instruction(ir::BlockId block) {
   }
 
   ir::Body& body = function_->body;
-  const Emitter out(layout_, body, block, in_.location());
+  const Emitter out(module_.layout, body, block, in_.location());
   const bool is_named = in_.peek() == '%';
   const Name name = is_named ? in_.name() : locals_.next_name(out.location());
   if (is_named) in_.expect('=');

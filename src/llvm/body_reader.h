@@ -1,24 +1,37 @@
-// Reads a function's blocks and instructions.
+// Reads functions' blocks and instructions, once all that stands outside them is known. Each thread
+// has its own.
 #pragma once
 
 #include "llvm/call_reader.h"
 
 namespace wk::llvm {
 
+struct BodyText {
+  ir::Function* function;
+  std::vector<Name> parameters;  // One that is left out has only its location.
+  Location start;                // Of the opening brace.
+  Location end;                  // Of what follows the closing one.
+
+  uint32_t expected_values() const {
+    constexpr uint32_t kBytesPerValue = 32;
+    return parameters.size() + (end.offset - start.offset) / kBytesPerValue;
+  }
+};
+
 class BodyReader {
  public:
-  BodyReader(Cursor& in, ir::Module& module, TypeReader& types, GlobalNames& globals,
-             LocalNames& locals, ValueReader& values, MetadataReader& metadata)
-      : in_(in),
-        layout_(module.layout),
-        types_(types),
-        locals_(locals),
-        values_(values),
-        metadata_(metadata),
-        calls_(in, module, types, globals, values, metadata) {}
+  BodyReader(const Source& source, ir::Module& module, Callees& callees, const TypeReader& types,
+             GlobalNames globals, const MetadataReader& metadata)
+      : in_(source),
+        module_(module),
+        types_(in_, types),
+        globals_(std::move(globals)),
+        metadata_(in_, metadata),
+        calls_(in_, callees, types_, globals_, values_, metadata_) {}
 
-  // At the opening brace. The arguments have been defined.
-  void read(ir::Function& function);
+  void read(const BodyText& text);
+  // The same without the metadata, which may not have been reached.
+  void read_instructions(const BodyText& text);
 
  private:
   ir::BlockId read_label();
@@ -34,12 +47,13 @@ class BodyReader {
   void read_switch(const Emitter& out);
   void read_return(const Emitter& out);
 
-  Cursor& in_;
-  ir::Layout& layout_;
-  TypeReader& types_;
-  LocalNames& locals_;
-  ValueReader& values_;
-  MetadataReader& metadata_;
+  Cursor in_;
+  ir::Module& module_;
+  TypeReader types_;
+  GlobalNames globals_;
+  LocalNames locals_{in_, module_.layout};
+  ValueReader values_{in_, module_, types_, globals_, &locals_};
+  MetadataReader metadata_;
   CallReader calls_;
   ir::Function* function_ = nullptr;
   std::vector<ir::Value> operands_;  // Of the phi or terminator being read.

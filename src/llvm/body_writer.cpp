@@ -15,9 +15,9 @@ using ir::Op;
 using ir::Type;
 using ir::Value;
 
-void write_mangled(Text& out, Type type) {
+void write_mangled(Text& out, Type type, Speller& spell) {
   if (type.is_aggregate()) {
-    out << 'a' << type.aggregate_index();
+    out << 'a' << spell.number_of(type);
     return;
   }
   if (type.is_vector()) out << 'v' << type.lanes();
@@ -373,7 +373,7 @@ void BodyWriter::name_intrinsic(Value value) {
     name << operation_name(body_, value);
   }
   for (const char which : overloads(body_, value))
-    write_mangled(name << '.', body_.type(which == 'r' ? value : operands[which - '0']));
+    write_mangled(name << '.', body_.type(which == 'r' ? value : operands[which - '0']), spell_);
 }
 
 void BodyWriter::intrinsic(Value value) {

@@ -34,9 +34,7 @@ Value CallReader::read(ir::Function& caller, const Emitter& out) {
   read_arguments();
   skip_ending();
   if (signature_.parameters.size() > fixed_count) signature_.parameters.resize(fixed_count);
-  const uint32_t signature =
-      intern_signature(module_, signature_, name ? globals_[*name].last_signature : 0);
-  if (name) globals_[*name].last_signature = signature;
+  const uint32_t signature = callees_.index_of(signature_);
   const Value call = out.emit(Op::call, signature_.result.type, operands_, signature, flags);
   return signature_.result.type.is_void() ? Value{} : call;
 }
@@ -118,9 +116,9 @@ Value CallReader::read_inline_asm(const Emitter& out) {
   assembly.constraints = in_.string();
   read_arguments();
   skip_ending();
-  module_.inline_asm.push_back(std::move(assembly));
+
   const Type type = signature_.result.type;
-  const Value call = out.emit(Op::inline_asm, type, operands_, module_.inline_asm.size() - 1);
+  const Value call = out.emit(Op::inline_asm, type, operands_, callees_.add(std::move(assembly)));
   return type.is_void() ? Value{} : call;
 }
 

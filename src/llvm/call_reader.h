@@ -1,6 +1,7 @@
 // Reads calls: of functions, of intrinsics and of inline assembly.
 #pragma once
 
+#include "llvm/callees.h"
 #include "llvm/metadata.h"
 #include "llvm/value_reader.h"
 
@@ -8,10 +9,10 @@ namespace wk::llvm {
 
 class CallReader {
  public:
-  CallReader(Cursor& in, ir::Module& module, TypeReader& types, GlobalNames& globals,
+  CallReader(Cursor& in, Callees& callees, TypeReader& types, GlobalNames& globals,
              ValueReader& values, MetadataReader& metadata)
       : in_(in),
-        module_(module),
+        callees_(callees),
         types_(types),
         globals_(globals),
         values_(values),
@@ -32,7 +33,7 @@ class CallReader {
   ir::Value read_inline_asm(const Emitter& out);
 
   Cursor& in_;
-  ir::Module& module_;
+  Callees& callees_;
   TypeReader& types_;
   GlobalNames& globals_;
   ValueReader& values_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "support/byte_scan.h"
 #include "support/diagnostic.h"
 
 namespace wk::llvm {
@@ -21,7 +22,7 @@ void Cursor::skip_blanks() {
     if (c == ' ' || c == '\n' || c == '\t' || c == '\r') {
       ++next_;
     } else if (c == ';') {
-      next_ += std::strcspn(next_, "\r\n");
+      next_ = find_byte(next_, [](Bytes c) { return (c == '\n') | (c == '\r') | (c == 0); });
     } else if (c == '/' && next_[1] == '*') {
       const size_t end = rest().find("*/", 2);
       if (end == std::string_view::npos) fail(location(), "this comment never ends");
@@ -53,7 +54,8 @@ std::string_view Cursor::string() {
   if (peek() != '"') fail_expecting("a string");
   const std::string_view raw(next_ + 1, closing_quote(next_));
   advance(raw.size() + 2);
-  if (std::ranges::none_of(raw, [](char c) { return c == '\\' || c == '\r'; })) return raw;
+  if (raw.find('\\') == std::string_view::npos && raw.find('\r') == std::string_view::npos)
+    return raw;
 
   char* const start = unescaped_.allocate<char>(raw.size()).data();
   char* out = start;
@@ -104,6 +106,27 @@ void Cursor::skip_group() {
       default:
         if (--depth == 0) return advance(1);
         ++next_;
+    }
+  }
+}
+
+void Cursor::skip_body() {
+  for (size_t depth = 0;;) {
+    next_ = find_byte(next_, [](Bytes c) {
+      return (c == '{') | (c == '}') | (c == '"') | (c == ';') | (c == '/') | (c == 0);
+    });
+    switch (*next_) {
+      case '\0': return;
+      case '"': next_ = closing_quote(next_) + 1; break;
+      case '{':
+        ++depth;
+        ++next_;
+        break;
+      case '}':
+        if (--depth == 0) return advance(1);
+        ++next_;
+        break;
+      default: advance(*next_ == '/' && next_[1] != '*' ? 1 : 0);
     }
   }
 }

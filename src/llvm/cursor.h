@@ -84,7 +84,8 @@ class Cursor {
   }
   // The next word's value in a WordMap, or null.
   template <class Map>
-  const auto* accept_from(const Map& words) {
+  auto accept_from(const Map& words) -> decltype(words.find("")) {
+    if (!words.may_start_with(next_[0], next_[1])) return nullptr;
     const std::string_view word = peek_word();
     const auto* value = words.find(word);
     if (value != nullptr) advance(word.size());
@@ -114,6 +115,9 @@ class Cursor {
   Name label() { return name_after(0); }
   // Passes a bracket, its partner and all between them.
   void skip_group();
+  // The same for a function's body, and faster. Only braces count, and the end of the input will
+  // do.
+  void skip_body();
 
   [[noreturn]] void fail_expecting(std::string_view what) const;
 

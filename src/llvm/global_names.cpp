@@ -5,6 +5,10 @@
 namespace wk::llvm {
 namespace {
 
+[[noreturn]] void fail_undefined(const Name& name) {
+  fail(name.location, "'@{}' is not defined; declare or define it", name.spelling());
+}
+
 void mark_defined(GlobalNames::Entry& entry, const Name& name) {
   if (std::exchange(entry.is_defined, true))
     fail(name.location, "'@{}' is defined twice", name.spelling());
@@ -21,6 +25,7 @@ ir::GlobalId GlobalNames::use(const Name& name, AddressSpace space) {
   Entry& entry = entries_[name];
   if (!entry.id) {
     if (is_reserved(name.text)) fail(name.location, "'@{}' has no address", name.text);
+    if (is_sealed_) fail_undefined(name);
     entry.id = module_.globals.add({
         .name = name.is_numbered() ? unnamed_global(name.number) : name.spelling(),
         .location = name.location,
@@ -62,12 +67,11 @@ const Intrinsic& GlobalNames::intrinsic(const Name& name) {
   return *known;
 }
 
-void GlobalNames::check_all_defined() {
-  for (const Name& name : first_uses_) {
-    if (!entries_[name].is_defined) {
-      fail(name.location, "'@{}' is not defined; declare or define it", name.spelling());
-    }
+void GlobalNames::seal() {
+  for (const Name& name : std::exchange(first_uses_, {})) {
+    if (!entries_[name].is_defined) fail_undefined(name);
   }
+  is_sealed_ = true;
 }
 
 }  // namespace wk::llvm

@@ -23,7 +23,6 @@ class GlobalNames {
     Location alias_target;
     const ir::Body* expanded_in = nullptr;  // Where the alias was last used, and as what.
     ir::Value expansion;
-    uint32_t last_signature = 0;  // Of a call to it; the next call is likely to have the same.
   };
 
   // `known_aliases` are from an earlier reading of the same text.
@@ -39,7 +38,9 @@ class GlobalNames {
   // If so, the text must be read again with aliases() known from the start.
   bool used_alias_early() const { return used_alias_early_; }
   const std::vector<Alias>& aliases() const { return aliases_; }
-  void check_all_defined();
+  // Checks that each name is defined. After this a new one is an error, and the module is only
+  // read.
+  void seal();
 
  private:
   ir::Module& module_;
@@ -47,6 +48,7 @@ class GlobalNames {
   std::vector<Name> first_uses_;
   std::vector<Alias> aliases_;
   bool used_alias_early_ = false;
+  bool is_sealed_ = false;
 };
 
 }  // namespace wk::llvm

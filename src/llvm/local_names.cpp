@@ -9,6 +9,7 @@ using ir::Value;
 void LocalNames::start(ir::Body& body) {
   body_ = &body;
   ++function_;
+  entries_.forget_spelled_names();
   next_number_ = 0;
   early_uses_.clear();
   labels_.clear();

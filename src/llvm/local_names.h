@@ -32,7 +32,7 @@ class LocalNames {
   void finish();
 
  private:
-  // Entries are never cleared: one from another function counts as absent.
+  // Numbered entries are never cleared: one from another function counts as absent.
   struct Entry {
     uint32_t function : 31 = 0;
     uint32_t is_defined : 1 = 0;

@@ -44,9 +44,9 @@ void MetadataReader::read_definition() {
   in_.expect('=');
   if (name.is_numbered()) {
     in_.accept("distinct");
-    Node& node = nodes_[name];
-    if (node.definition.known()) fail(name.location, "'!{}' is defined twice", name.number);
-    node.definition = in_.location();
+    Location& node = nodes_[name];
+    if (node.known()) fail(name.location, "'!{}' is defined twice", name.number);
+    node = in_.location();
     skip_node();
     return;
   }
@@ -73,7 +73,7 @@ void MetadataReader::read_node(const Annotation& annotation) {
     uses_.push_back({annotation, in_.location()});
   if (in_.peek() != '!' || !is_digit(in_.peek(1))) return skip_node();
   const Name name = in_.name();
-  if (!std::exchange(nodes_[name].is_used, true)) first_uses_.push_back(name);
+  if (!nodes_[name].known()) early_uses_.push_back(name);
 }
 
 void MetadataReader::read_attachment(ir::Function* function, ir::Value first_value) {
@@ -84,21 +84,21 @@ void MetadataReader::read_attachment(ir::Function* function, ir::Value first_val
   read_node(instruction_annotation(kind, *function, first_value, {function->body.value_count()}));
 }
 
-void MetadataReader::finish(ir::Module& module) {
-  for (const Name& name : first_uses_) {
-    if (!nodes_[name].definition.known())
-      fail(name.location, "'!{}' is not defined", name.spelling());
+void MetadataReader::apply_uses(ir::Module& module) {
+  for (const Name& name : std::exchange(early_uses_, {})) {
+    if (!nodes_[name].known()) fail(name.location, "'!{}' is not defined", name.spelling());
   }
   TextItems items(in_, *this);
   for (const Use& use : uses_) {
     open(use.node);
     apply_annotation(use.annotation, items, use.node, module);
   }
+  uses_.clear();
 }
 
 std::string_view MetadataReader::read_heading() {
   if (in_.peek() != '!' || !is_digit(in_.peek(1))) return {};
-  const Location definition = nodes_[in_.name()].definition;
+  const Location definition = nodes_[in_.name()];
   if (!definition.known()) return {};
   const Location after = in_.location();
   in_.seek(definition);
@@ -112,7 +112,7 @@ std::string_view MetadataReader::read_heading() {
 // Moves to the node's first item.
 void MetadataReader::open(Location node) {
   in_.seek(node);
-  if (is_digit(in_.peek(1))) in_.seek(nodes_[in_.name()].definition);
+  if (is_digit(in_.peek(1))) in_.seek(nodes_[in_.name()]);
   in_.expect('!');
   in_.expect('{');
 }

@@ -5,6 +5,7 @@
 #include "llvm/attributes.h"
 #include "llvm/body_reader.h"
 #include "llvm/keywords.h"
+#include "support/parallel.h"
 
 namespace wk::llvm {
 namespace {
@@ -22,17 +23,26 @@ struct Prefix {
 class ModuleReader {
  public:
   ModuleReader(const Source& source, std::span<const Alias> known_aliases)
-      : in_(source), globals_(in_, module_, known_aliases) {}
+      : source_(source), in_(source), globals_(in_, module_, known_aliases) {}
 
+  // Passes over the functions' bodies.
   void read_entities() {
-    while (!in_.at_end()) read_entity();
+    try {
+      while (!in_.at_end()) read_entity();
+    } catch (const Error&) {
+      // A mistake in one of those comes first, and may be the cause of this one.
+      const std::unique_ptr<BodyReader> reader = body_reader();
+      for (const BodyText& body : bodies_) reader->read_instructions(body);
+      throw;
+    }
   }
   const GlobalNames& globals() const { return globals_; }
 
   ir::Module finish() {
-    globals_.check_all_defined();
+    globals_.seal();
     types_.finish();
-    metadata_.finish(module_);
+    read_bodies();
+    metadata_.apply_uses(module_);
     for (const auto& [function, attributes] : function_attributes_)
       attributes.apply(groups_, *function);
     for (ir::Global& global : module_.globals) {
@@ -42,6 +52,16 @@ class ModuleReader {
   }
 
  private:
+  std::unique_ptr<BodyReader> body_reader() {
+    return std::make_unique<BodyReader>(source_, module_, callees_, types_, globals_, metadata_);
+  }
+
+  void read_bodies() {
+    share_work_with(
+        sizes_of(bodies_, &BodyText::expected_values), [this] { return body_reader(); },
+        [this](BodyReader& reader, size_t index) { reader.read(bodies_[index]); });
+  }
+
   void read_entity() {
     const Location start = in_.location();
     switch (in_.peek()) {
@@ -221,8 +241,7 @@ class ModuleReader {
       fail(result_start, "a function cannot return this type");
     }
 
-    locals_.start(function.body);
-    read_parameters(function, has_body);
+    std::vector<Name> parameters = read_parameters(function);
     FunctionAttributes attributes;
     std::string comdat;
     ir::Global& global = define(name, read_function_clauses(name, attributes, comdat), prefix);
@@ -234,9 +253,10 @@ class ModuleReader {
 
     while (in_.peek() == '!') metadata_.read_attachment(&function);
     if (in_.peek() != '{') in_.fail_expecting("an attribute or '{'");
-    values_.set_body(function.body);
-    bodies_.read(function);
-    values_.set_body(module_.constants);
+    BodyText& body = bodies_.emplace_back(
+        BodyText{&function, std::move(parameters), in_.location(), in_.location()});
+    in_.skip_body();
+    body.end = in_.location();
   }
 
   // Each call says all that is needed, and an intrinsic that is never called does no harm.
@@ -249,10 +269,11 @@ class ModuleReader {
     read_function_clauses(name, attributes, comdat);
   }
 
-  void read_parameters(ir::Function& function, bool has_body) {
+  std::vector<Name> read_parameters(ir::Function& function) {
+    std::vector<Name> names;
     ir::Signature& signature = function.signature;
     in_.expect('(');
-    if (in_.accept(')')) return;
+    if (in_.accept(')')) return names;
     do {
       signature.variadic = in_.accept("...");
       if (signature.variadic) break;
@@ -260,11 +281,11 @@ class ModuleReader {
       ir::Parameter& parameter = signature.parameters.emplace_back();
       parameter.type = types_.value_type();
       read_parameter_attributes(in_, types_, parameter, start);
-      const Name name = in_.peek() == '%' ? in_.name() : locals_.next_name(start);
-      if (function.is_kernel()) function.parameter_names.emplace_back(name.text);
-      if (has_body) locals_.define_value(name, function.body.add_argument(parameter.type, start));
+      names.push_back(in_.peek() == '%' ? in_.name() : Name{.location = start});
+      if (function.is_kernel()) function.parameter_names.emplace_back(names.back().text);
     } while (in_.accept(','));
     if (!in_.accept(')')) in_.fail_expecting("',' or ')'");
+    return names;
   }
 
   // Gives the address space.
@@ -282,14 +303,16 @@ class ModuleReader {
     return space;
   }
 
+  const Source& source_;
   Cursor in_;
   ir::Module module_;
   GlobalNames globals_;
   TypeReader types_{in_, module_.layout};
-  LocalNames locals_{in_, module_.layout};
+
   MetadataReader metadata_{in_};
-  ValueReader values_{in_, module_, types_, globals_, locals_};
-  BodyReader bodies_{in_, module_, types_, globals_, locals_, values_, metadata_};
+  ValueReader values_{in_, module_, types_, globals_};
+  Callees callees_{module_};
+  std::vector<BodyText> bodies_;
   FunctionAttributes::Groups groups_;
   std::vector<std::pair<ir::Function*, FunctionAttributes>> function_attributes_;
   std::set<std::string> kept_comdats_;  // Those whose every copy is linked.

@@ -1,7 +1,8 @@
 // Reads LLVM IR text, from LLVM 7 to 22, with typed or opaque pointers.
 //
-// One pass over the bytes builds the IR, with no tokens or syntax tree in between. Names and
-// operands' types are checked here; ir::verify() must follow, for each operation's own rules.
+// There are no tokens and no syntax tree. What stands outside the functions is read first, and then
+// their bodies, on the threads of the current Team. Names and operands' types are checked here;
+// ir::verify() must follow, for each operation's own rules.
 #pragma once
 
 #include "ir/module.h"

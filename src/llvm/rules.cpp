@@ -123,12 +123,6 @@ void apply_reserved_variable(ir::Module& module, std::string_view name, Value in
   }
 }
 
-uint32_t intern_signature(ir::Module& module, const ir::Signature& signature, uint32_t guess) {
-  if (guess < module.signatures.size() && module.signatures[guess] == signature) return guess;
-  module.signatures.push_back(signature);
-  return module.signatures.size() - 1;
-}
-
 void RepeatedPredecessors::drop(ir::Body& body, Value phi) {
   const std::span<Value> values = body.operands(phi);
   const std::span<ir::BlockId> blocks = body.blocks(phi);

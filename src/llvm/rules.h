@@ -63,9 +63,6 @@ inline bool is_reserved(std::string_view name) {
 void apply_reserved_variable(ir::Module& module, std::string_view name, ir::Value initializer,
                              Location location);
 
-// The index of an equal signature: `guess` if that is one, or else a new one.
-uint32_t intern_signature(ir::Module& module, const ir::Signature& signature, uint32_t guess);
-
 // LLVM lists a phi's predecessor once for each of its edges, and we list it once.
 class RepeatedPredecessors {
  public:

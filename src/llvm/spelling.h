@@ -33,6 +33,10 @@ class Speller {
     return known != types_.end() ? known->second : add_type(type);
   }
   std::string_view global(ir::GlobalId id);
+  // Counts in the order of asking.
+  size_t number_of(ir::Type aggregate) {
+    return numbers_.try_emplace(aggregate.raw(), numbers_.size()).first->second;
+  }
   // What the names that type() has given out stand for.
   std::string_view type_definitions() const { return definitions_.view(); }
 
@@ -71,6 +75,7 @@ class Speller {
   const ir::Module& module_;
   const ir::Layout& layout_;
   tsl::robin_map<uint32_t, std::string_view, TypeHash> types_;
+  tsl::robin_map<uint32_t, size_t, TypeHash> numbers_;
   Table<ir::GlobalId, std::string_view> globals_;
   Arena names_;
   Text definitions_;

@@ -24,7 +24,7 @@ constexpr auto kRareTypes = make_word_map<Type>({
 
 bool TypeReader::at_suffix() const {
   return in_.peek() == '*' || in_.peek() == '(' ||
-         (in_.peek() == 'a' && in_.peek_word() == "addrspace");
+         (in_.peek() == 'a' && in_.peek(1) == 'd' && in_.peek_word() == "addrspace");
 }
 
 Type TypeReader::any_type() {

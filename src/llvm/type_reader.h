@@ -9,6 +9,9 @@ namespace wk::llvm {
 class TypeReader {
  public:
   TypeReader(Cursor& in, ir::Layout& layout) : in_(in), layout_(layout), named_(in) {}
+  // It knows the names that `other` has read.
+  TypeReader(Cursor& in, const TypeReader& other)
+      : in_(in), layout_(other.layout_), named_(other.named_) {}
 
   // Also void and kOpaqueType. Of a function type it reads the result, and stops at the parameters.
   ir::Type any_type();

@@ -14,7 +14,7 @@ namespace wk::llvm {
 class ValueReader {
  public:
   ValueReader(Cursor& in, ir::Module& module, TypeReader& types, GlobalNames& globals,
-              LocalNames& locals)
+              LocalNames* locals = nullptr)
       : in_(in),
         layout_(module.layout),
         types_(types),
@@ -25,7 +25,7 @@ class ValueReader {
   void set_body(ir::Body& body) { body_ = &body; }
 
   ir::Value value(ir::Type type) {
-    return in_.peek() == '%' && depth_ == 0 ? locals_.use_value(in_.name(), type) : constant(type);
+    return in_.peek() == '%' && depth_ == 0 ? locals_->use_value(in_.name(), type) : constant(type);
   }
   ir::Value typed_value() { return value(types_.value_type()); }
   ir::Value constant(ir::Type type);
@@ -62,7 +62,7 @@ class ValueReader {
   ir::Layout& layout_;
   TypeReader& types_;
   GlobalNames& globals_;
-  LocalNames& locals_;
+  LocalNames* locals_;  // Null outside functions.
   ir::Body* body_;
   unsigned depth_ = 0;              // Of constants inside constants.
   std::vector<ir::Value> members_;  // A stack, shared by all the open levels.

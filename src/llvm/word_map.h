@@ -26,6 +26,12 @@ class WordMap {
     uint16_t& slot = slots_[slot_for(spelling)];
     if (slot == 0) slot = ++count_;
     words_[slot - 1] = {spelling, value};
+    second_letters_[spelling[0] % 32] |= spelling.size() > 1 ? 1U << spelling[1] % 32 : ~0U;
+  }
+
+  // Most words that are not in the map show it in their first two bytes.
+  bool may_start_with(unsigned char first, unsigned char second) const {
+    return (second_letters_[first % 32] >> second % 32 & 1) != 0;
   }
 
   constexpr const T* find(std::string_view spelling) const {
@@ -63,6 +69,7 @@ class WordMap {
 
   std::array<Word<T>, MaxWords> words_{};
   std::array<uint16_t, kSlots> slots_{};  // A word's position plus one.
+  std::array<uint32_t, 32> second_letters_{};
   uint16_t count_ = 0;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ir/each_function.h"
 #include "ir/fold_float.h"
 #include "mathlib/catalog.h"
 
@@ -42,6 +43,8 @@ Expr lane_of(Expr x, unsigned lane) {
   return x.writer->emit(Op::extractelement, x.type().element(), {x, x.constant(ir::kI32, lane)});
 }
 
+bool is_math(Op op) { return op == Op::frem || (op >= Op::exp && op <= Op::cos); }
+
 enum class Extent : uint8_t { intrinsics, missing_operations, everything };
 
 class Supplier {
@@ -50,18 +53,19 @@ class Supplier {
       : module_(module), library_(module), extent_(extent), roles_(module.globals.size()) {}
 
   void run() {
-    std::vector<GlobalId> own;
+    const auto found =
+        ir::find_operations(module_, [](Op op) { return is_math(op) || op == Op::call; });
     for (GlobalId id{0}; id.id < roles_.size(); ++id.id) {
-      if (!module_.globals[id].function) continue;
-      if (module_.globals[id].function->is_defined()) {
-        own.push_back(id);
-      } else if (module_.globals[id].name.starts_with(kIntrinsicPrefix)) {
+      if (!module_.globals[id].function || module_.globals[id].function->is_defined()) continue;
+      if (module_.globals[id].name.starts_with(kIntrinsicPrefix)) {
         roles_[id].intrinsic = entry_of_intrinsic(module_.globals[id]);
       } else if (extent_ == Extent::everything) {
         define(id);
       }
     }
-    for (const GlobalId id : own) rewrite(module_.globals[id].function->body);
+    for (GlobalId id{0}; id.id < found.size(); ++id.id) {
+      if (!found[id].empty()) rewrite(module_.globals[id].function->body, found[id]);
+    }
   }
 
  private:
@@ -121,14 +125,12 @@ class Supplier {
     return ir::name_of(op).substr(kIntrinsicPrefix.size());
   }
 
-  void rewrite(ir::Body& body) {
+  void rewrite(ir::Body& body, std::span<const Value> operations) {
     bool changed = false;
-    for (Value v{0}, end{body.value_count()}; v.id < end.id; ++v.id) {
-      const Op op = body.op(v);
-      const bool is_math = op == Op::frem || (op >= Op::exp && op <= Op::cos);
-      if ((!is_math && op != Op::call) || !body.block_of(v)) continue;
+    for (const Value v : operations) {
+      if (!body.block_of(v)) continue;
       const Entry* entry = nullptr;
-      if (is_math) {
+      if (is_math(body.op(v))) {
         const std::string_view name = replacement_of(body, v);
         if (!name.empty()) entry = &find_entry(name)->entry;
       } else if (body.op(body.operand(v, 0)) == Op::global_address) {

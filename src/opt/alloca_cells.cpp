@@ -19,6 +19,7 @@ constexpr uint64_t kLargestUntypedCell = 8;
 constexpr uint64_t kLargestIndexedChoice = 64;
 constexpr uint32_t kMaxIndexedSteps = 16;
 constexpr int kCopyRounds = 2;
+constexpr size_t kUsualAllocas = 32;
 
 }  // namespace
 
@@ -28,6 +29,8 @@ AllocaCells::AllocaCells(const ir::Module& module, const ir::Body& body, const i
       body_(body),
       takes_indexed_(takes_indexed),
       places_(body.value_count()) {
+  allocas_.reserve(kUsualAllocas);
+  cuts_.reserve(4 * kUsualAllocas);
   for (const ir::BlockId block : cfg.order()) {
     for (const Value v : body.instructions(block)) visit(v);
   }
@@ -86,8 +89,14 @@ bool AllocaCells::derive(Value v, Place place) {
 }
 
 bool AllocaCells::add_access(const Place& place, Type type) {
+  Alloca& alloca = allocas_[place.alloca];
+  if (place.stride == 0) {
+    if (place.offset == alloca.last_offset && type == alloca.last_type) return true;
+    alloca.last_offset = place.offset;
+    alloca.last_type = type;
+  }
   const uint64_t size = layout_.store_size(type);
-  const uint64_t room = allocas_[place.alloca].size;
+  const uint64_t room = alloca.size;
   if (size == 0 || size > std::min(room, kLargestAccess)) return false;
   if (place.stride == 0 ? static_cast<uint64_t>(place.offset) > room - size
                         : type.is_aggregate() || room / place.stride * align_up<uint64_t>(size, 4) >

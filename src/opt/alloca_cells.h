@@ -58,6 +58,8 @@ class AllocaCells {
     bool escapes = false;
     uint32_t first_cell = 0;
     uint32_t cell_count = 0;
+    int32_t last_offset = 0;  // Of its last access without an index. Most are like the last.
+    ir::Type last_type;
   };
 
   void visit(ir::Value v);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ir/builder.h"
+#include "ir/each_function.h"
 #include "legalize/edges.h"
 #include "opt/copier.h"
 
@@ -76,6 +77,7 @@ Inliner::Inliner(ir::Module& module) : module_(module), summaries_(module.global
   for (Value v{0}; v.id < module.constants.value_count(); ++v.id) {
     if (module.constants.op(v) == Op::global_address) ++summaries_[module.constants.global(v)].uses;
   }
+  ir::for_each_function(module, ir::defined_functions(module), [this](GlobalId id) { survey(id); });
   Table<GlobalId, uint8_t> seen(module.globals.size());
   std::vector<std::pair<GlobalId, size_t>> stack;
   const auto enter = [&](GlobalId id) {
@@ -96,16 +98,35 @@ Inliner::Inliner(ir::Module& module) : module_(module), summaries_(module.global
       }
     }
   }
+  order_by_height();
+}
+
+void Inliner::order_by_height() {
+  std::vector<Groups<GlobalId>::Entry> entries;
+  for (const GlobalId id : order_) {
+    uint32_t height = 0;
+    for (const GlobalId named : summaries_[id].named)
+      height = std::max(height, summaries_[named].height + 1);
+    summaries_[id].height = height;
+    height_count_ = std::max(height_count_, height + 1);
+    entries.push_back({height, id});
+  }
+  by_height_ = Groups<GlobalId>(height_count_, entries);
 }
 
 bool Inliner::is_dead(GlobalId function) const {
   return summaries_[function].uses == 0 && module_.globals[function].is_discardable();
 }
 
-// Also when the function has changed.
 void Inliner::count_uses(GlobalId function) {
+  Summary& summary = summaries_[function];
+  for (const GlobalId id : summary.counted) --summaries_[id].uses;
+  summary.counted = summary.named;
+  for (const GlobalId id : summary.counted) ++summaries_[id].uses;
+}
+
+void Inliner::survey(GlobalId function) {
   std::vector<GlobalId>& named = summaries_[function].named;
-  for (const GlobalId id : named) --summaries_[id].uses;
   named.clear();
   const ir::Body& body = module_.globals[function].function->body;
   const auto names_function = [&](Value v) {
@@ -119,14 +140,13 @@ void Inliner::count_uses(GlobalId function) {
       if (names_function(operand)) named.push_back(body.global(operand));
     }
   }
-  for (const GlobalId id : named) ++summaries_[id].uses;
 }
 
 void Inliner::finish(GlobalId id) {
   const ir::Global& global = module_.globals[id];
   const ir::Function& function = *global.function;
   Summary& summary = summaries_[id];
-  if (!summary.named.empty()) count_uses(id);
+
   if (summary.uses == 0) return;
   const auto is_byval = [](const ir::Parameter& parameter) {
     return parameter.flags.has(ir::ParameterFlag::byval);
@@ -186,10 +206,8 @@ bool Inliner::inline_calls(GlobalId caller) {
     inline_call(body, v, module_.globals[body.global(body.operand(v, 0))].function->body);
     changed = true;
   }
-  if (!changed) return false;
-  body.resolve_replacements();
-  count_uses(caller);
-  return true;
+  if (changed) body.resolve_replacements();
+  return changed;
 }
 
 }  // namespace wk::opt

@@ -1,11 +1,13 @@
 #include "opt/pipeline.h"
 
 #include <algorithm>
+#include <atomic>
+
+#include "ir/each_function.h"
 #include "opt/inliner.h"
 #include "opt/loop_form.h"
 #include "opt/passes.h"
 #include "opt/vectorize_memory.h"
-#include "support/parallel.h"
 
 namespace wk::opt {
 namespace {
@@ -101,29 +103,40 @@ void finish(const ir::Module& module, ir::Function& function, const Target& targ
   reduce_strength(module, function);
 }
 
+// The functions take in their callees at the same time, each by the same counts of uses.
+void inline_into(ir::Module& module, Inliner& inliner, std::span<const ir::GlobalId> callers) {
+  std::vector<ir::GlobalId> pending(callers.begin(), callers.end());
+  std::atomic<bool> has_inlined = true;
+  for (int round = 0; round < kMaxInliningRounds && has_inlined.exchange(false); ++round) {
+    ir::for_each_function(module, pending, [&](ir::GlobalId id) {
+      if (inliner.inline_calls(id)) {
+        has_inlined = true;
+      } else if (round > 0) {
+        return;
+      }
+      reduce(module, *module.globals[id].function);
+      inliner.survey(id);
+    });
+    for (const ir::GlobalId id : pending) inliner.count_uses(id);
+    std::erase_if(pending, [&](ir::GlobalId id) { return inliner.is_leaf(id); });
+  }
+}
+
 // Gives the functions that remain.
-std::vector<ir::GlobalId> inline_and_reduce(ir::Module& module, unsigned threads) {
+std::vector<ir::GlobalId> inline_and_reduce(ir::Module& module) {
   Inliner inliner(module);
-  const auto function_of = [&](ir::GlobalId id) -> ir::Function& {
-    return *module.globals[id].function;
-  };
   std::vector<ir::GlobalId> functions(inliner.order().begin(), inliner.order().end());
-  in_parallel(functions, threads, [&](ir::GlobalId id) {
-    if (promote_allocas(module, function_of(id))) {
-      function_of(id).flags |= ir::FunctionFlag::came_unoptimized;
-      remove_dead_code(module, function_of(id));
+  ir::for_each_function(module, functions, [&](ir::GlobalId id) {
+    ir::Function& function = *module.globals[id].function;
+    if (promote_allocas(module, function)) {
+      function.flags |= ir::FunctionFlag::came_unoptimized;
+      remove_dead_code(module, function);
     }
-    if (inliner.is_leaf(id)) reduce(module, function_of(id));
+    if (inliner.is_leaf(id)) reduce(module, function);
   });
-  for (const ir::GlobalId id : functions) {
-    if (!inliner.is_leaf(id)) {
-      const bool has_inlined = inliner.inline_calls(id);
-      reduce(module, function_of(id));
-      for (int round = 1; round < kMaxInliningRounds && has_inlined && inliner.inline_calls(id);
-           ++round)
-        reduce(module, function_of(id));
-    }
-    inliner.finish(id);
+  for (uint32_t height = 0; height < inliner.height_count(); ++height) {
+    if (height > 0) inline_into(module, inliner, inliner.at_height(height));
+    for (const ir::GlobalId id : inliner.at_height(height)) inliner.finish(id);
   }
   std::erase_if(functions, [&](ir::GlobalId id) { return inliner.is_dead(id); });
   return functions;
@@ -131,13 +144,14 @@ std::vector<ir::GlobalId> inline_and_reduce(ir::Module& module, unsigned threads
 
 }  // namespace
 
-void flatten(ir::Module& module) { inline_and_reduce(module, 1); }
+void flatten(ir::Module& module) { inline_and_reduce(module); }
 
-void optimize(ir::Module& module, const Target& target, unsigned threads) {
-  const std::vector<ir::GlobalId> functions = inline_and_reduce(module, threads);
+void optimize(ir::Module& module, const Target& target) {
+  const std::vector<ir::GlobalId> functions = inline_and_reduce(module);
   for (const ir::GlobalId id : functions) extract_constant_tables(module, id);
-  in_parallel(functions, threads,
-              [&](ir::GlobalId id) { finish(module, *module.globals[id].function, target); });
+  ir::for_each_function(module, functions, [&](ir::GlobalId id) {
+    finish(module, *module.globals[id].function, target);
+  });
 }
 
 void run_pass(std::string_view name, ir::Module& module, const Target& target) {

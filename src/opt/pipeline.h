@@ -9,7 +9,7 @@
 namespace wk::opt {
 
 // The result does not depend on the number of threads.
-void optimize(ir::Module& module, const Target& target, unsigned threads = 1);
+void optimize(ir::Module& module, const Target& target);
 // Its first part alone, which suits any target and merges no accesses.
 void flatten(ir::Module& module);
 

@@ -25,6 +25,7 @@ void SsaVariables::note_write(uint32_t variable, BlockId block) {
 
 Groups<BlockId> SsaVariables::find_frontiers() const {
   std::vector<Groups<BlockId>::Entry> entries;
+  entries.reserve(size_t{2} * body_.block_count());
   Table<BlockId, BlockId> latest(body_.block_count());
   for (const BlockId join : cfg_.order()) {
     for (BlockId at : cfg_.predecessors(join)) {
@@ -44,6 +45,10 @@ void SsaVariables::place_phis() {
   std::vector<Groups<Phi>::Entry> phis;
   std::vector<BlockId> work;
   std::vector<Value> inputs;
+  phis.reserve(writes_.size());
+  work.reserve(body_.block_count());
+  scopes_.reserve(body_.block_count());
+  overwritten_.reserve(2 * writes_.size());
   ir::Builder builder(body_);
   for (uint32_t variable = 0; variable < variables_.size(); ++variable) {
     if (!variables_[variable].crosses_blocks) continue;

@@ -1,6 +1,10 @@
 // Loops over lanes in the widest vector instructions that the host has.
 #pragma once
 
+#ifdef __x86_64__
+#include <sys/platform/x86.h>
+#endif
+
 namespace wk::sim {
 
 #ifdef __x86_64__
@@ -15,11 +19,9 @@ template <class Body>
   body();
 }
 
-inline const bool kHostHasAvx2 = [] {
-  __builtin_cpu_init();
-  return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-         __builtin_cpu_supports("bmi2");
-}();
+// The C library has asked the processor already, which a virtual machine is slow to answer.
+inline const bool kHostHasAvx2 =
+    CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(FMA) && CPU_FEATURE_ACTIVE(BMI2);
 
 template <class Body>
 void vectorized(Body body) {

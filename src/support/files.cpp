@@ -6,13 +6,14 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <csignal>
+
 #include <cstdio>
 #include <filesystem>
 #include <list>
 
 #include "support/descriptor.h"
 #include "support/error.h"
+#include "support/uninterrupted.h"
 
 namespace wk {
 namespace {
@@ -47,23 +48,6 @@ bool is_standard_output(const struct stat& file) {
   return fstat(STDOUT_FILENO, &output) == 0 && output.st_dev == file.st_dev &&
          output.st_ino == file.st_ino;
 }
-
-// Holds back the signals that end a program, so that its temporary files go first.
-class Uninterrupted {
- public:
-  Uninterrupted() {
-    sigset_t held;
-    sigemptyset(&held);
-    for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM}) sigaddset(&held, signal);
-    pthread_sigmask(SIG_BLOCK, &held, &before_);
-  }
-  Uninterrupted(const Uninterrupted&) = delete;
-  Uninterrupted& operator=(const Uninterrupted&) = delete;
-  ~Uninterrupted() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-
- private:
-  sigset_t before_{};
-};
 
 // A file beside its destination, which is removed unless it takes that one's place.
 class Replacement {
@@ -127,7 +111,7 @@ void write_files(std::span<const Output> outputs) {
   for (const Output& output : outputs) {
     if (!write_in_place(output)) files.push_back(&output);
   }
-  const Uninterrupted guard;
+  const Uninterrupted guard;  // Temporary files go first.
   std::list<Replacement> replacements;
   for (const Output* file : files) replacements.emplace_back(file->path).write(file->bytes);
   for (Replacement& replacement : replacements) replacement.take_place();

@@ -115,6 +115,7 @@ class Round {
   std::vector<uint32_t> order_by_shape(Bank bank) const {
     constexpr uint32_t kWidest = 32;
     std::vector<Groups<uint32_t>::Entry> entries;
+    entries.reserve(webs_.roots().size());
     for (const uint32_t web : webs_.roots()) {
       if (webs_[web].bank != bank) continue;
       entries.push_back({choices_[web].named >= 0

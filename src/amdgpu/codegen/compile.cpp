@@ -4,7 +4,7 @@
 
 #include "amdgpu/codegen/kernels.h"
 #include "amdgpu/codegen/variables.h"
-#include "support/parallel.h"
+#include "ir/each_function.h"
 
 namespace wk::amdgpu {
 namespace {
@@ -69,8 +69,8 @@ Program compile_module(ir::Module& module, const Target& target, const CodegenOp
   };
   const auto others = std::ranges::stable_partition(
       functions, [&](ir::GlobalId id) { return plan.is_private_leaf(id); });
-  in_parallel(std::span(functions.begin(), others.begin()), options.threads, compile);
-  in_parallel(std::span(others), options.threads, compile);
+  ir::for_each_function(module, {functions.begin(), others.begin()}, compile);
+  ir::for_each_function(module, others, compile);
   describe_kernels(plan, resources, program);
   return program;
 }

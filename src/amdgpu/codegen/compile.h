@@ -7,7 +7,6 @@
 namespace wk::amdgpu {
 
 struct CodegenOptions {
-  unsigned threads = 1;
   bool optimize = true;
   bool assembly = false;   // Functions hold text, not bytes.
   bool verify = false;     // Check each stage's result.

@@ -56,6 +56,8 @@ void Dependences::order_memory(const Instruction& instruction) {
 
 void Dependences::build(std::span<const Instruction> code) {
   base_ = current_;
+  starts_.reserve(code.size() + 1);
+  list_.reserve(2 * code.size());
   starts_.assign(1, 0);
   list_.clear();
   for (Memory& memory : memories_) memory.loads.clear();

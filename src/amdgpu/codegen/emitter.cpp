@@ -179,8 +179,10 @@ bool Emitter::fit_constant_bus(Operand a, Operand b, Operand c) const {
 
 void Emitter::copy(Operand to, Operand from) {
   from.modifiers = {};
-  function_.instructions.push_back(
-      {.op = from ? Op::p_copy : Op::p_undefined, .dst = {to}, .src = {from}});
+  Instruction& copy = function_.instructions.emplace_back();
+  copy.op = from ? Op::p_copy : Op::p_undefined;
+  copy.dst[0] = to;
+  copy.src[0] = from;
 }
 
 Operand Emitter::in_bank(Bank bank, Operand x) {

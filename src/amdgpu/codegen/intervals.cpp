@@ -43,7 +43,9 @@ class Builder {
         liveness_(liveness),
         target_(target),
         values_(find_values(function, liveness)),
-        ends_(function.temps.size()) {}
+        ends_(function.temps.size()) {
+    open_.reserve(function.temps.size());
+  }
 
   void add_block(uint32_t number) {
     const MachineBlock& block = function_.blocks[number];
@@ -170,6 +172,7 @@ Intervals::Intervals(const MachineFunction& function, const Liveness& liveness,
     : point_count(function.instructions.size() + function.blocks.size() + 1),
       lists(function.temps.size()) {
   ranges.reserve(2 * function.instructions.size());
+  fixed.reserve(4 * function.blocks.size() + 16);
   Builder builder(*this, function, liveness, target);
   for (size_t block = function.blocks.size(); block-- > 0;) builder.add_block(block);
 }

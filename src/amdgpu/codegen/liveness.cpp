@@ -10,6 +10,7 @@ constexpr uint32_t kNone = ~uint32_t{0};
 
 Groups<uint32_t> predecessors(const MachineFunction& function, Bank bank) {
   std::vector<Entry> entries;
+  entries.reserve(2 * function.blocks.size());
   for (const Edge edge : bank == Bank::scalar ? function.linear_edges : function.logical_edges) {
     entries.push_back({edge.to, edge.from});
   }
@@ -33,6 +34,8 @@ Liveness::Liveness(const MachineFunction& function) : definitions_(function.temp
   std::vector<Seen> seen(temp_count);
   std::vector<Link> links;
   std::vector<uint32_t> exposed;
+  links.reserve(size_t{8} * block_count);
+  exposed.reserve(size_t{8} * block_count);
   const auto add = [&](uint32_t& list, uint32_t block) {
     links.push_back({block, std::exchange(list, links.size())});
   };

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "ir/each_function.h"
+
 namespace wk::amdgpu {
 namespace {
 
@@ -37,12 +39,15 @@ ModulePlan::ModulePlan(const ir::Module& module, const Target& target)
   for (GlobalId id{0}; id.id < module.globals.size(); ++id.id) {
     if (is_root(module.globals[id])) mark_live(id);
   }
+  const auto operations = ir::find_operations(module, [](ir::Op op) {
+    return op == ir::Op::global_address || op == ir::Op::call || op == ir::Op::trap || input_of(op);
+  });
   while (!work_.empty()) {
     const GlobalId id = work_.back();
     work_.pop_back();
     const ir::Global& global = module.globals[id];
     if (global.function) {
-      scan_function(id);
+      scan_function(id, operations[id]);
     } else if (global.initializer) {
       scan_initializer(global.initializer);
     }
@@ -80,7 +85,7 @@ void ModulePlan::scan_initializer(Value initializer) {
   }
 }
 
-void ModulePlan::scan_function(GlobalId id) {
+void ModulePlan::scan_function(GlobalId id, std::span<const Value> operations) {
   const ir::Function& function = *module_.globals[id].function;
   const ir::Body& body = function.body;
   Node& node = nodes_[id];
@@ -91,7 +96,7 @@ void ModulePlan::scan_function(GlobalId id) {
         module_.code_object_version == 4 ? Input::queue_pointer : Input::hidden_arguments;
 
   bool names_functions = false;
-  for (Value v{0}; v.id < body.value_count(); ++v.id) {
+  for (const Value v : operations) {
     const ir::Op op = body.op(v);
     if (op != ir::Op::global_address && !body.block_of(v)) continue;
     if (op == ir::Op::global_address) {

@@ -58,7 +58,7 @@ class ModulePlan {
   };
 
   void mark_live(ir::GlobalId global);
-  void scan_function(ir::GlobalId id);
+  void scan_function(ir::GlobalId id, std::span<const ir::Value> operations);
   void scan_initializer(ir::Value initializer);
   void take_address(ir::GlobalId global);
   void propagate_to_callers();

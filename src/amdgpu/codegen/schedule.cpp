@@ -146,6 +146,7 @@ class Scheduler {
       dependences_.build(code_);
       finish_times_.assign(code_.size(), 0);
       order_.clear();
+      order_.reserve(code_.size());
       (this->*choose_order)();
       if (std::ranges::is_sorted(order_)) continue;
       original_.assign(code_.begin(), code_.end());

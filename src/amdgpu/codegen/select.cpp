@@ -161,7 +161,8 @@ void Selector::select(Value v) {
   if (op == IrOp::phi) return select_phi(v);
   if (body_.type(v) == ir::kI1) return select_condition(v);
   const Pair dwords = select_value(v);
-  values_[v] = {dwords, out_.position()};
+  values_[v].dwords = dwords;
+  values_[v].end = out_.position();
 }
 
 Pair Selector::select_value(Value v) {

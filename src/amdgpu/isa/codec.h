@@ -26,10 +26,6 @@ inline bool is_encodable(const Instruction& instruction, const Target& target) {
 // Whether a VALU instruction on physical registers can use its 32-bit encoding.
 bool fits_native_encoding(const Instruction& instruction, const Target& target);
 
-// The number of an opcode as a half of a VOPD. Only those below kDualYOnly can be the x half.
-inline constexpr unsigned kDualYOnly = 16;
-std::optional<unsigned> dual_number(Op op);
-
 struct Decoded {
   unsigned dwords = 0;  // Zero if the words are no instruction that we know.
   Instruction instruction;

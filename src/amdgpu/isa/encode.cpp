@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "amdgpu/isa/codec.h"
+#include "amdgpu/isa/dual.h"
 #include "amdgpu/isa/fields.h"
 #include "support/error.h"
 
@@ -140,18 +141,6 @@ BitWriter write(std::span<const Instruction> code, const Target& target) {
 }
 
 }  // namespace
-
-std::optional<unsigned> dual_number(Op op) {
-  static constexpr auto kNumbers = [] {
-    std::array<uint8_t, static_cast<size_t>(Op::count) + 1> numbers{};
-    numbers.fill(UINT8_MAX);
-    for (size_t i = 0; i < kDualOpcodes.size(); ++i)
-      numbers[static_cast<size_t>(kDualOpcodes[i])] = i;
-    return numbers;
-  }();
-  const unsigned number = kNumbers[static_cast<size_t>(op)];
-  return number == UINT8_MAX ? std::nullopt : std::optional(number);
-}
 
 bool is_encodable(std::span<const Instruction> code, const Target& target) {
   return write(code, target).fits();

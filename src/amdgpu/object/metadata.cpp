@@ -26,6 +26,16 @@ class Document {
  public:
   using Kind = Item::Kind;
 
+  explicit Document(const Program& program) {
+    constexpr size_t kItemsOfKernel = 24;
+    constexpr size_t kItemsOfArgument = 6;
+    size_t count = kItemsOfKernel;
+    for (const Symbol& symbol : program.symbols)
+      count +=
+          symbol.kernel ? kItemsOfKernel + kItemsOfArgument * symbol.kernel->arguments.size() : 0;
+    items_.reserve(count);
+  }
+
   void number(std::string_view key, uint32_t value) { add(Kind::number, key).number = value; }
   void boolean(std::string_view key, bool value) { add(Kind::boolean, key).number = value ? 1 : 0; }
   void text(std::string_view key, std::string_view value, std::string_view suffix = {}) {
@@ -102,7 +112,7 @@ void describe_kernel(std::string_view name, const Kernel& kernel, const Program&
 
 // The result refers to its arguments.
 Document describe(const Program& program, std::string_view target) {
-  Document document;
+  Document document(program);
   document.group(Item::Kind::map, {}, [&] {
     document.group(Item::Kind::list, "amdhsa.kernels", [&] {
       for (const Symbol& symbol : program.symbols) {

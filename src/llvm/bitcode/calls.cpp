@@ -34,9 +34,7 @@ Value FunctionReader::read_call(const Emitter& out) {
     operands_.push_back(make(callee));
     read_arguments(type, attributes);
     signature_.parameters.resize(type.parameters.size());
-    const uint32_t index = intern_signature(tables_.module, signature_,
-                                            symbol != nullptr ? symbol->last_signature : 0);
-    if (symbol != nullptr) symbol->last_signature = index;
+    const uint32_t index = tables_.callees.index_of(signature_);
     call = out.emit(Op::call, result, operands_, index, own_flags);
   }
   return result.is_void() ? Value{} : call;
@@ -72,12 +70,11 @@ Value FunctionReader::read_intrinsic(Symbol& callee, const Types::Function& type
 }
 
 Value FunctionReader::read_inline_asm(Record assembly, const Emitter& out) {
-  std::vector<ir::InlineAsm>& table = tables_.module.inline_asm;
   assembly.next();  // Its type.
   const bool has_side_effects = (assembly.next() & 1) != 0;
-  table.push_back(
+  const uint32_t index = tables_.callees.add(
       {assembly.text(assembly.next()), assembly.text(assembly.next()), has_side_effects});
-  return out.emit(Op::inline_asm, signature_.result.type, operands_, table.size() - 1);
+  return out.emit(Op::inline_asm, signature_.result.type, operands_, index);
 }
 
 }  // namespace wk::llvm::bitcode

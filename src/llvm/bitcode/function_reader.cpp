@@ -8,11 +8,12 @@ using ir::Type;
 using ir::Value;
 using Code = InstructionCode;
 
-// A guess that spares copying the records as they grow.
 constexpr uint64_t kBitsPerValue = 36;
 constexpr uint64_t kLeastRecordBits = 2;
 
 }  // namespace
+
+uint32_t expected_values(const Block& block) { return block.bits.left() / kBitsPerValue; }
 
 bool is_instruction(unsigned code) {
   switch (static_cast<Code>(code)) {
@@ -36,7 +37,7 @@ void FunctionReader::read(const Block& block, ir::Function& function, Location l
   register_reads_.clear();
   const size_t node_count = tables_.nodes.count();
   const uint64_t bits = block.bits.left();
-  body_->reserve(function.signature.parameters.size() + bits / kBitsPerValue);
+  body_->reserve(function.signature.parameters.size() + expected_values(block));
   values_.start(*body_, bits / kLeastRecordBits);
   for (const ir::Parameter& parameter : function.signature.parameters)
     values_.add_argument(body_->add_argument(parameter.type, location));

@@ -3,15 +3,18 @@
 #pragma once
 
 #include "llvm/bitcode/nodes.h"
+#include "llvm/callees.h"
 
 namespace wk::llvm::bitcode {
 
-// The module's tables.
+// The module's tables. Reading a function changes them, so each thread has its own.
 struct Tables {
-  explicit Tables(const Source& source) : stream(source) {}
+  Tables(const Source& source, ir::Module& module, Callees& callees)
+      : stream(source), module(module), callees(callees) {}
 
   Bitstream stream;
-  ir::Module module;
+  ir::Module& module;
+  Callees& callees;
   Types types{stream, module.layout};
   AttributeLists attributes{stream, types};
   Symbols symbols{module, types, attributes};
@@ -23,6 +26,9 @@ struct Tables {
 
 // Whether a record of a function's block is an instruction, not a remark on one.
 bool is_instruction(unsigned code);
+
+// A guess at how many records a function's block becomes.
+uint32_t expected_values(const Block& block);
 
 class FunctionReader {
  public:

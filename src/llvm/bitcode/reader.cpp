@@ -3,9 +3,11 @@
 #include <tsl/robin_set.h>
 
 #include <algorithm>
+#include <atomic>
 #include <optional>
 
 #include "llvm/bitcode/function_reader.h"
+#include "support/parallel.h"
 
 namespace wk::llvm::bitcode {
 namespace {
@@ -23,14 +25,25 @@ struct SameName {
   bool operator()(auto a, auto b) const { return name_of(a) == name_of(b); }
 };
 
+// What the readers of one module fill together.
+struct Product {
+  ir::Module module;
+  Callees callees{module};
+};
+
 class ModuleReader final : public ir::Library {
  public:
-  explicit ModuleReader(const Source& source) : tables_(source) {
+  // With `first`, it reads that one's module again, for another thread, and changes none of it.
+  explicit ModuleReader(const Source& source, const ModuleReader* first = nullptr)
+      : source_(source),
+        is_first_(first == nullptr),
+        product_(is_first_ ? std::make_shared<Product>() : first->product_) {
     read_module(read_top_level());
     tables_.values.number_symbols();
     tables_.symbols.number_unnamed();
     if (bodies_.size() != tables_.symbols.body_count())
       fail_damaged({0}, "its functions and their bodies differ in number");
+    if (!is_first_) tables_.symbols.take_ids(first->tables_.symbols);
   }
 
   const ir::Module& module() const override { return tables_.module; }
@@ -49,7 +62,7 @@ class ModuleReader final : public ir::Library {
       const ir::Value initializer = module_constant(symbol);
       tables_.module.globals[id].initializer = initializer;
     } else if (!global.function->is_defined()) {
-      functions_.read(bodies_[symbol.definition], *global.function, symbol.location);
+      read_body(symbol);
     }
   }
 
@@ -57,18 +70,22 @@ class ModuleReader final : public ir::Library {
   ir::Module read_all() {
     using enum Symbol::Kind;
     ir::Module& module = tables_.module;
+    std::vector<const Symbol*> defined;
     for (const Symbol::Kind kind : {variable, alias, function}) {
       for (Symbol& symbol : tables_.symbols.all()) {
         if (symbol.kind != kind) continue;
         if (kind == alias) {
           module_constant(symbol);
         } else if (!is_reserved(symbol.name)) {
-          load(tables_.symbols.declare(symbol));
+          const ir::GlobalId id = tables_.symbols.declare(symbol);
+          if (kind == variable) load(id);
+          if (kind == function && symbol.is_defined) defined.push_back(&symbol);
         } else if (kind == variable && symbol.is_defined) {
           apply_reserved_variable(module, symbol.name, module_constant(symbol), symbol.location);
         }
       }
     }
+    read_bodies(defined);
     tables_.nodes.apply_named();
     if (index_names(); repeated_ != nullptr)
       fail(repeated_->location, "'@{}' is defined twice", repeated_->name);
@@ -89,6 +106,24 @@ class ModuleReader final : public ir::Library {
   }
 
  private:
+  void read_body(const Symbol& symbol) {
+    functions_.read(bodies_[symbol.definition], *tables_.module.globals[symbol.id].function,
+                    symbol.location);
+  }
+
+  void read_bodies(std::span<const Symbol* const> functions) {
+    const auto size = [this](const Symbol* symbol) {
+      return expected_values(bodies_[symbol->definition]);
+    };
+    std::atomic_flag is_taken;
+    const auto reader = [&] {
+      return is_taken.test_and_set() ? std::make_shared<ModuleReader>(source_, this)
+                                     : std::shared_ptr<ModuleReader>(product_, this);
+    };
+    share_work_with(sizes_of(functions, size), reader,
+                    [&](ModuleReader& own, size_t index) { own.read_body(*functions[index]); });
+  }
+
   // The names are in a block after the module's.
   Block read_top_level() {
     constexpr unsigned kProducer = 1;
@@ -159,12 +194,14 @@ class ModuleReader final : public ir::Library {
           tables_.stream.fail_unknown(location, "version", version);
         break;
       case ModuleCode::triple:
+        if (!is_first_) break;
         module.triple = record.text();
         module.triple_location = location;
         break;
       case ModuleCode::data_layout:
         tables_.has_data_layout = true;
-        return module.layout.set_data_layout(record.text(), location);
+        if (is_first_) module.layout.set_data_layout(record.text(), location);
+        break;
       case ModuleCode::assembly:
         if (record.empty()) break;
         fail(location, "assembly outside functions is not supported");
@@ -229,7 +266,10 @@ class ModuleReader final : public ir::Library {
     return {};
   }
 
-  Tables tables_;
+  const Source& source_;
+  bool is_first_;
+  std::shared_ptr<Product> product_;
+  Tables tables_{source_, product_->module, product_->callees};
   FunctionReader functions_{tables_};
   std::vector<Block> bodies_;
   tsl::robin_set<Symbol*, HashName, SameName, std::allocator<Symbol*>, /*StoreHash=*/true> names_;

@@ -8,6 +8,7 @@
 
 namespace wk::llvm::bitcode {
 
+// The functions' bodies are read on the threads of the current Team.
 ir::Module read(const Source& source);
 
 // Reads only the tables, and each definition when it is asked for. `source` must outlive it.

@@ -28,8 +28,7 @@ struct Symbol {
   uint32_t number = 0;      // Of a symbol without a name.
   const char* unsupported = nullptr;
 
-  ir::GlobalId id;  // These three are set by use.
-  uint32_t last_signature = 0;
+  ir::GlobalId id;  // These two are set by use.
   const Intrinsic* intrinsic = nullptr;
 };
 
@@ -54,6 +53,10 @@ class Symbols {
   Symbol& of(ir::GlobalId id) { return symbols_[by_id_[id]]; }
   // Without its body or its initializer.
   ir::GlobalId declare(Symbol& symbol) { return symbol.id ? symbol.id : add_global(symbol); }
+  // `other` has read the same records, for the same module.
+  void take_ids(const Symbols& other) {
+    for (size_t i = 0; i < symbols_.size(); ++i) symbols_[i].id = other.symbols_[i].id;
+  }
 
  private:
   std::string_view read_name(Record& record) const;

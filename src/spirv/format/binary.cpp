@@ -47,6 +47,10 @@ Binary::Binary(std::vector<uint32_t> words, std::span<const Location> origins)
     offset += length;
   }
   std::ranges::sort(decorations_);
+  is_decorated_.resize(bound());
+  for (const Decoration& decoration : decorations_) {
+    if (decoration.target < bound()) is_decorated_[decoration.target] = true;
+  }
 }
 
 void Binary::check_header() const {
@@ -98,6 +102,7 @@ uint32_t Binary::lanes_of(Id type) const {
 }
 
 std::optional<uint32_t> Binary::decoration(Id target, spv::Decoration kind, uint32_t member) const {
+  if (target >= bound() || !is_decorated_[target]) return std::nullopt;
   const Decoration key{target, member, kind, 0};
   const auto found = std::ranges::lower_bound(decorations_, key);
   if (found == decorations_.end() || found->target != target || found->member != member ||

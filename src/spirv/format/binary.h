@@ -89,6 +89,7 @@ class Binary {
   std::vector<Instruction> instructions_{1};
   std::vector<uint32_t> definitions_;
   std::vector<Decoration> decorations_;  // Sorted.
+  std::vector<bool> is_decorated_;
 };
 
 }  // namespace wk::spirv

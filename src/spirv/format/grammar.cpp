@@ -1,6 +1,7 @@
 #include "spirv/format/grammar.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace wk::spirv {
@@ -49,6 +50,13 @@ constexpr auto kFirstRowFrom = [] {
   return rows;
 }();
 
+constexpr auto kFirstEnumerantOf = [] {
+  std::array<uint16_t, std::size(kKinds) + 1> rows{};
+  for (const Enumerant& enumerant : kEnumerants) ++rows[static_cast<size_t>(enumerant.kind) + 1];
+  std::partial_sum(rows.begin(), rows.end(), rows.begin());
+  return rows;
+}();
+
 template <class Rows, class Key, class Field>
 auto find_row(const Rows& rows, const Key& key, Field field) -> decltype(&rows[0]) {
   const auto row = std::ranges::find(rows, key, field);
@@ -60,11 +68,13 @@ auto find_row(const Rows& rows, const Key& key, Field field) -> decltype(&rows[0
 std::span<const InstructionRule> instruction_rules() { return kInstructions; }
 
 std::span<const Enumerant> enumerants_of(Kind kind) {
-  return std::ranges::equal_range(kEnumerants, kind, {}, &Enumerant::kind);
+  const auto number = static_cast<size_t>(kind);
+  return {kEnumerants + kFirstEnumerantOf[number], kEnumerants + kFirstEnumerantOf[number + 1]};
 }
 
 const InstructionRule* find_instruction(uint32_t opcode) {
   const size_t first = kFirstRowFrom[std::min<size_t>(opcode, kFirstRowFrom.size() - 1)];
+  if (kInstructions[first].opcode == opcode) return &kInstructions[first];
   return find_row(std::span(kInstructions).subspan(first), opcode, &InstructionRule::opcode);
 }
 

@@ -21,15 +21,21 @@ class Splitter {
     for (const auto [kind, count] : rules) {
       if (kind == Kind::none) return;
       if (kind == Kind::IdResultType || kind == Kind::IdResult) continue;
-      if (count == Count::one || has_more()) take(kind);
+      if (kind == Kind::IdRef && count == Count::one) {
+        take_words(kind, 1);
+      } else if (count == Count::one || has_more()) {
+        take(kind);
+      }
       while (count == Count::many && has_more()) take(kind);
     }
   }
 
-  uint32_t take_words(Kind kind, size_t count) {
-    if (next_ + count > instruction_.size()) {
-      fail(instruction_.location, "Op{} has too few operands", instruction_.name());
-    }
+  [[noreturn, gnu::noinline]] void fail_too_few() const {
+    fail(instruction_.location, "Op{} has too few operands", instruction_.name());
+  }
+
+  [[gnu::always_inline]] uint32_t take_words(Kind kind, size_t count) {
+    if (next_ + count > instruction_.size()) fail_too_few();
     operands_.push_back({kind, static_cast<uint16_t>(next_)});
     next_ += count;
     return instruction_[next_ - count];

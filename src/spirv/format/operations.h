@@ -24,7 +24,7 @@ struct Lanewise {
   Class operands;
 };
 
-constexpr std::optional<Lanewise> lanewise(spv::Op opcode) {
+[[gnu::always_inline]] constexpr std::optional<Lanewise> lanewise(spv::Op opcode) {
   switch (opcode) {
 #define WK_LANEWISE(name, form, result, operands, ...) \
   case spv::Op##name: return Lanewise{Form::form, Class::result, Class::operands};

@@ -106,7 +106,7 @@ class Verifier {
     }
     split_operands(binary_, instruction, operands_);
     for (const auto [kind, index] : operands_) {
-      if (category_of(kind) != Category::Id) continue;
+      if (kind != Kind::IdRef && category_of(kind) != Category::Id) continue;
       const Instruction& used = defined(instruction[index]);
       if (function_ != nullptr && function_ != current_) {
         check_use_in_function(used, index);

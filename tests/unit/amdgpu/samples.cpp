@@ -3,6 +3,7 @@
 #include <random>
 
 #include "amdgpu/isa/codec.h"
+#include "amdgpu/isa/dual.h"
 #include "amdgpu/isa/operands.h"
 
 namespace wk::test {

@@ -7,6 +7,7 @@
 #include "amdgpu/isa/parser.h"
 #include "amdgpu/object/reader.h"
 #include "driver/npy.h"
+#include "driver/pipeline.h"
 #include "fir/fir.h"
 #include "ir/verify.h"
 #include "llvm/bitcode/reader.h"
@@ -81,6 +82,18 @@ void read_code_object(const Source& source) {
 
 void read_npy(const Source& source) { driver::npy_header_size(source.text(), source.name()); }
 
+// What the verifier lets through must not break a later stage either. The length picks the options.
+void compile(const Source& source) {
+  constexpr const char* kTargets[] = {"gfx600", "gfx803", "gfx942", "gfx1030", "gfx1201", "vulkan"};
+  const size_t choice = source.text().size();
+  const std::string target = kTargets[choice / 2 % std::size(kTargets)];
+  driver::compile(source, {.target = target,
+                           .output = target == driver::kVulkanTarget ? driver::OutputKind::spirv
+                                                                     : driver::OutputKind::hsaco,
+                           .optimization = choice % 2 == 0 ? 0U : 2U,
+                           .verify = true});
+}
+
 struct Reader {
   std::string_view name;
   void (*read)(const Source&);
@@ -89,7 +102,7 @@ struct Reader {
 constexpr Reader kReaders[] = {
     {"llvm-text", read_llvm_text},     {"bitcode", read_bitcode}, {"fir", read_fir},
     {"spirv-text", read_spirv_text},   {"spirv", read_spirv},     {"assembly", read_assembly},
-    {"code-object", read_code_object}, {"npy", read_npy},
+    {"code-object", read_code_object}, {"npy", read_npy},         {"compiler", compile},
 };
 
 const Reader& chosen_reader() {

@@ -9,7 +9,7 @@
 
 #include "amdgpu/codegen/finish/passes.h"
 #include "amdgpu/codegen/finish/registers.h"
-#include "amdgpu/isa/codec.h"
+
 #include "amdgpu/isa/dual.h"
 
 namespace wk::amdgpu {
