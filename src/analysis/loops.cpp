@@ -1,6 +1,7 @@
 #include "analysis/loops.h"
 
 #include <algorithm>
+#include <array>
 #include <ranges>
 
 namespace wk::analysis {
@@ -13,12 +14,11 @@ bool has_cycle(const ir::Cfg& cfg) {
   });
 }
 
-bool is_reducible(const ir::Body& body, const ir::Cfg& cfg) {
+bool is_reducible(const ir::Cfg& cfg) {
   for (const BlockId block : cfg.order()) {
-    for (const BlockId successor : body.successors(block)) {
-      if (cfg.position(successor) <= cfg.position(block) && !cfg.dominates(successor, block)) {
-        return false;
-      }
+    for (const BlockId source : cfg.predecessors(block) | std::views::reverse) {
+      if (cfg.position(source) < cfg.position(block)) break;
+      if (!cfg.dominates(block, source)) return false;
     }
   }
   return true;
@@ -31,6 +31,7 @@ Loops::Loops(const ir::Body& body, const ir::Cfg& cfg) : nodes_(body.block_count
 
 // Inner loops are found first, and each is then skipped as a whole.
 void Loops::find_loops(const ir::Cfg& cfg) {
+  if (!has_cycle(cfg)) return;
   Table<BlockId, BlockId> merged_into(nodes_.size());
   const auto outermost = [&](BlockId block) {
     BlockId root = block;
@@ -39,6 +40,7 @@ void Loops::find_loops(const ir::Cfg& cfg) {
     return root;
   };
   std::vector<BlockId> work;
+  work.reserve(cfg.order().size());
   for (const BlockId header : cfg.order() | std::views::reverse) {
     for (const BlockId latch : cfg.predecessors(header)) {
       if (cfg.dominates(header, latch)) work.push_back(latch);
@@ -66,8 +68,13 @@ void Loops::find_loops(const ir::Cfg& cfg) {
 
 // A preorder of the dominator tree, but a loop's exits hang from its header, after its body.
 void Loops::order_blocks(const ir::Cfg& cfg) {
-  std::vector<Groups<BlockId>::Entry> edges;
-  edges.reserve(cfg.order().size());
+  struct Branch {
+    BlockId parent;
+    bool is_exit = false;
+    std::array<uint32_t, 2>
+        room{};  // What its other children and its exits take; then where they go.
+  };
+  Table<BlockId, Branch> tree(nodes_.size());
   for (const BlockId block : cfg.order().subspan(1)) {
     const unsigned outer_depth = depth(block) - (is_header(block) ? 1 : 0);
     const BlockId dominator = cfg.immediate_dominator(block);
@@ -76,19 +83,24 @@ void Loops::order_blocks(const ir::Cfg& cfg) {
       left = std::exchange(loop, parent(loop));
     }
     nodes_[block].anchor = left ? anchor(left) : dominator;
-    edges.push_back({left ? 2 * left.id + 1 : 2 * dominator.id, block});
+    tree[block].parent = left ? left : dominator;
+    tree[block].is_exit = static_cast<bool>(left);
   }
-  const Groups<BlockId> children(2 * nodes_.size(), edges);
+  const auto size_of = [](const Branch& branch) { return 1 + branch.room[0] + branch.room[1]; };
+  const auto room_for = [&](const Branch& branch) -> uint32_t& {
+    return tree[branch.parent].room[branch.is_exit ? 1 : 0];
+  };
+  for (const BlockId block : cfg.order().subspan(1) | std::views::reverse)
+    room_for(tree[block]) += size_of(tree[block]);
 
-  order_.reserve(cfg.order().size());
-  for (std::vector<BlockId> stack{ir::Body::kEntry}; !stack.empty();) {
-    const BlockId block = stack.back();
-    stack.pop_back();
-    nodes_[block].position = order_.size();
-    order_.push_back(block);
-    for (const uint32_t key : {2 * block.id + 1, 2 * block.id}) {
-      stack.insert(stack.end(), children[key].rbegin(), children[key].rend());
-    }
+  order_.resize(cfg.order().size());
+  for (const BlockId block : cfg.order()) {
+    Branch& branch = tree[block];
+    const uint32_t position =
+        branch.parent ? std::exchange(room_for(branch), room_for(branch) + size_of(branch)) : 0;
+    branch.room = {position + 1, position + 1 + branch.room[0]};
+    nodes_[block].position = position;
+    order_[position] = block;
   }
 }
 

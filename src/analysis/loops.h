@@ -12,7 +12,7 @@ namespace wk::analysis {
 bool has_cycle(const ir::Cfg& cfg);
 
 // Whether every cycle is entered through one block.
-bool is_reducible(const ir::Body& body, const ir::Cfg& cfg);
+bool is_reducible(const ir::Cfg& cfg);
 
 // A loop is named by its header.
 class Loops {

@@ -2,7 +2,9 @@
 
 #include <malloc.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 
@@ -11,33 +13,32 @@ namespace {
 
 constexpr int kMebibyte = 1 << 20;
 constexpr size_t kHugePageBytes = size_t{2} * kMebibyte;
-constexpr size_t kAdvisedBytes = size_t{48} * kMebibyte;
-
-// One fault then brings in what would take 512. The system is free to ignore the advice.
-template <bool AtOnce>
-void use_huge_pages() {
-  auto* heap = static_cast<char*>(std::malloc(kAdvisedBytes));
-  if (heap == nullptr) return;
-  const size_t gap = -reinterpret_cast<uintptr_t>(heap) % kHugePageBytes;
-  const size_t start = AtOnce ? gap : gap + kHugePageBytes;
-  madvise(heap + start, kAdvisedBytes - 2 * kHugePageBytes, MADV_HUGEPAGE);
-  // The gap stays taken, and untouched, so that the next block is in the first huge page.
-  [[maybe_unused]] thread_local void* volatile taken = nullptr;
-  taken = std::realloc(heap, AtOnce ? gap + 1 : 1);
-}
+constexpr size_t kThreadHeapBytes = size_t{48} * kMebibyte;  // glibc's hold less than 64.
+constexpr size_t kHeapBytesPerInputByte = 256;  // At worst. Only what is touched costs.
+// A virtual machine may have to ask its host for a huge page, which takes longer than a small job.
+constexpr size_t kLargeInputBytes = 128 << 10;
 
 }  // namespace
 
 void tune_allocator() {
   mallopt(M_TOP_PAD, 16 * kMebibyte);
   mallopt(M_MMAP_MAX, 0);
-  mallopt(M_TRIM_THRESHOLD, 256 * kMebibyte);
+  mallopt(M_TRIM_THRESHOLD, -1);
 }
 
-// A virtual machine may have to ask its host for a huge page, which takes longer than a small job.
-void (*heap_preparation(size_t input_bytes))() {
-  constexpr size_t kLargeInputBytes = 128 << 10;
-  return input_bytes >= kLargeInputBytes ? use_huge_pages<true> : use_huge_pages<false>;
+// With huge pages, one fault brings in what would take 512. The system may ignore the advice.
+void prepare_heap(size_t input_bytes, bool is_first_thread) {
+  const size_t half_of_memory = sysconf(_SC_PHYS_PAGES) / 2 * sysconf(_SC_PAGESIZE);
+  const size_t wanted = std::min(kHeapBytesPerInputByte * input_bytes, half_of_memory);
+  const size_t size = std::max(kThreadHeapBytes, is_first_thread ? wanted : 0);
+  auto* heap = static_cast<char*>(std::malloc(size));
+  if (heap == nullptr) return;
+  const bool is_large = input_bytes >= kLargeInputBytes;
+  const size_t gap = -reinterpret_cast<uintptr_t>(heap) % kHugePageBytes;
+  madvise(heap + gap + (is_large ? 0 : kHugePageBytes), size - 2 * kHugePageBytes, MADV_HUGEPAGE);
+  // The gap stays taken, and untouched, so that the next block is in the first huge page.
+  [[maybe_unused]] thread_local void* volatile taken = nullptr;
+  taken = std::realloc(heap, is_large ? gap + 1 : 1);
 }
 
 }  // namespace wk::cli

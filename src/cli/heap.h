@@ -8,7 +8,7 @@ namespace wk::cli {
 // The heap then grows in few steps, and memory that has been touched is used again.
 void tune_allocator();
 
-// What each thread should call for its own heap, given the size of the input.
-void (*heap_preparation(size_t input_bytes))();
+// Each thread has a heap of its own, and calls this for it.
+void prepare_heap(size_t input_bytes, bool is_first_thread);
 
 }  // namespace wk::cli

@@ -92,9 +92,9 @@ std::optional<CommandLine> parse_any_command_line(std::span<const char* const> w
 
 void execute(CommandLine& line, const Source& source) {
   const bool compiles = line.command == Command::compile || line.command == Command::run;
-  const auto prepare_heap = heap_preparation(source.text().size());
-  prepare_heap();
-  const Team team(compiles ? line.compile.threads : 1, prepare_heap);
+  const size_t size = source.text().size();
+  prepare_heap(size, true);
+  const Team team(compiles ? line.compile.threads : 1, [size] { prepare_heap(size, false); });
   line.compile.libraries = driver::open_libraries(line.libraries);
   const bool is_spirv = driver::is_spirv(source, line.compile.format);
   if (is_spirv && stays_spirv(line)) return process_spirv(line, source);

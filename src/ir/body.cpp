@@ -6,14 +6,14 @@
 namespace wk::ir {
 namespace {
 
-constexpr size_t kGroup = 16;
+constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
 
-size_t hash(Op op, Type type, uint64_t imm) {
-  constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+// Numbers that are near each other get hashes that are, and so share cache lines.
+uint32_t hash_of(Op op, Type type, uint64_t imm) {
+  constexpr unsigned kNearBits = 22;
   const uint64_t head = uint64_t{type.raw()} << 8 | static_cast<uint8_t>(op);
-  // Neighbouring numbers share a cache line.
-  const uint64_t group = imm / kGroup;
-  return (((group ^ (group >> 32) ^ head * kGoldenRatio) * kGoldenRatio) >> 32) + imm % kGroup;
+  const uint64_t far = (imm >> kNearBits ^ head * kGoldenRatio) * kGoldenRatio;
+  return ((far ^ far >> 32) * kGoldenRatio >> 32) + imm % (1 << kNearBits);
 }
 
 }  // namespace
@@ -46,27 +46,28 @@ Value Body::data(Type type, std::span<const uint8_t> bytes) {
 }
 
 Value Body::intern(Op op, Type type, uint64_t imm) {
-  const auto slot_for = [this](Op op, Type type, uint64_t imm) -> Value& {
-    for (size_t i = hash(op, type, imm);; i += kGroup + 1) {
-      Value& slot = interned_[i & (interned_.size() - 1)];
-      if (!slot) return slot;
-      const Record& record = records_[slot];
-      if (record.imm == imm && record.type == type && record.op == op) return slot;
+  const auto probe = [this](uint32_t hash, auto is_match) -> Interned& {
+    // A whole run of numbers may be in the way, so each takes long steps of its own.
+    for (uint32_t i = hash;; i += hash * kGoldenRatio >> 32 | 1) {
+      Interned& slot = interned_[i & (interned_.size() - 1)];
+      if (!slot.value || (slot.hash == hash && is_match(records_[slot.value]))) return slot;
     }
   };
   if (size_t{2} * interned_count_ >= interned_.size()) {
-    const std::vector<Value> old = interned_;
-    interned_.assign(std::max<size_t>(64, 4 * old.size()), Value{});
-    for (const Value v : old) {
-      if (v) slot_for(records_[v].op, records_[v].type, records_[v].imm) = v;
+    const size_t size = std::max<size_t>(64, 4 * interned_.size());
+    for (const Interned& old : std::exchange(interned_, std::vector<Interned>(size))) {
+      if (old.value) probe(old.hash, [](const Record&) { return false; }) = old;
     }
   }
-  Value& slot = slot_for(op, type, imm);
-  if (!slot) {
-    slot = create(op, type, {}, imm, Flag::constant);
+  const uint32_t hash = hash_of(op, type, imm);
+  Interned& slot = probe(hash, [&](const Record& record) {
+    return record.imm == imm && record.type == type && record.op == op;
+  });
+  if (!slot.value) {
+    slot = {create(op, type, {}, imm, Flag::constant), hash};
     ++interned_count_;
   }
-  return slot;
+  return slot.value;
 }
 
 void Body::set_operands(Value v, List<Value> operands) {
@@ -108,6 +109,42 @@ void Body::resolve_replacements() {
       operand = end;
     }
   }
+}
+
+void Body::compact() {
+  const auto is_needed = [](const Record& record) {
+    return record.block || record.op == Op::argument || record.flags.has(Flag::constant);
+  };
+  if (2 * std::ranges::count_if(records_, is_needed) > value_count()) return;
+  Table<Value, Value> moved(value_count());
+  for (Value v{0}; v.id < value_count(); ++v.id) {
+    if (!is_needed(records_[v])) continue;
+    moved[v] = v;
+    // Unreachable code may name what has been removed.
+    for (const Value operand : operands(v)) moved[operand] = operand;
+  }
+  Value end{0};
+  for (Value& place : moved) {
+    if (!place) continue;
+    records_[end] = records_[place];
+    place.id = end.id++;
+  }
+  records_.resize(end.id);
+  const auto follow = [&moved](Value& v) {
+    if (v) v = moved[v];
+  };
+  for (Record& record : records_) {
+    if (!is_needed(record)) record = {.op = Op::undef, .type = record.type};
+    for (Value& operand : std::span(record.operands, record.count)) operand = moved[operand];
+    if (!record.block) continue;
+    follow(record.previous);
+    follow(record.next);
+  }
+  for (Block& block : blocks_) {
+    follow(block.first);
+    follow(block.last);
+  }
+  for (Interned& slot : interned_) follow(slot.value);
 }
 
 }  // namespace wk::ir

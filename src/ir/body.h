@@ -118,6 +118,9 @@ class Body {
     return v;
   }
   void resolve_replacements();
+  // If most records are no longer needed, drops those. The rest keep their order, not their
+  // numbers.
+  void compact();
 
   // Blocks. An empty block is a deleted one.
 
@@ -182,6 +185,11 @@ class Body {
     Value last;
   };
 
+  struct Interned {
+    Value value;
+    uint32_t hash = 0;
+  };
+
   std::span<BlockId> block_list(Value v) const {
     auto* list = std::bit_cast<BlockId*>(imm(v));
     return list == nullptr ? std::span<BlockId>() : std::span(list + 1, list->id);
@@ -190,7 +198,7 @@ class Body {
 
   Table<Value, Record> records_;
   Table<BlockId, Block> blocks_;
-  std::vector<Value> interned_;  // Open addressing.
+  std::vector<Interned> interned_;  // Open addressing.
   uint32_t interned_count_ = 0;
   uint32_t argument_count_ = 0;
   Arena arena_;

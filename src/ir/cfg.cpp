@@ -12,54 +12,77 @@ struct Cfg::Visit {
   uint32_t ancestor;
   uint32_t semidominator;
   uint32_t least_on_path;
-  uint32_t below_on_path;     // While a path is being shortened.
-  const BlockId* successors;  // The rest are those that the search has yet to follow.
-  const BlockId* successors_end;
+  uint32_t below_on_path;  // While a path is being shortened.
+  uint32_t unfollowed;     // How many of its successors the search has yet to follow.
+};
+
+// Copied in the order of the blocks' numbers, where no load waits for another. A search that went
+// through the body would miss the cache twice at each step of a long function.
+class Cfg::Successors {
+ public:
+  explicit Successors(const Body& body) {
+    words_.reserve(size_t{3} * body.block_count() + 1);
+    words_.resize(body.block_count() + 1);
+    for (BlockId block{0}; block.id < body.block_count(); ++block.id) {
+      words_[block.id].id = words_.size();
+      const Value last = body.terminator(block);
+      if (!last || !traits(body.op(last)).has(Trait::terminator)) continue;
+      for (const BlockId successor : body.blocks(last)) words_.push_back(successor);
+    }
+    words_[body.block_count()].id = words_.size();
+  }
+
+  std::span<const BlockId> of(BlockId block) const {
+    return {words_.data() + words_[block.id].id, words_.data() + words_[block.id + 1].id};
+  }
+
+ private:
+  std::vector<BlockId> words_;  // Where each list starts, then the lists.
 };
 
 // Until number_tree(), a node's `tree_start` is its place among the visits.
 Cfg::Cfg(const Body& body) : nodes_(body.block_count()) {
+  const Successors successors(body);
   const auto storage = std::make_unique_for_overwrite<Visit[]>(body.block_count());
-  search(body, storage.get());
-  find_predecessors(body);
+  search(successors, storage.get());
+  find_predecessors(successors);
   find_dominators({storage.get(), order_.size()});
   number_tree();
 }
 
-void Cfg::search(const Body& body, Visit* visits) {
-  order_.reserve(body.block_count());
+void Cfg::search(const Successors& successors, Visit* visits) {
+  order_.reserve(nodes_.size());
   uint32_t count = 0;
   const auto enter = [&](BlockId block, uint32_t parent) {
-    const std::span<const BlockId> next = body.successors(block);
     nodes_[block].position = 0;
     nodes_[block].tree_start = count;
-    visits[count] = {block, parent, parent,      count,
-                     count, 0,      next.data(), next.data() + next.size()};
+    visits[count] = {
+        block, parent, parent, count, count, 0, static_cast<uint32_t>(successors.of(block).size())};
     return count++;
   };
   for (uint32_t at = enter(Body::kEntry, 0); order_.size() < count;) {
     Visit& visit = visits[at];
-    if (visit.successors == visit.successors_end) {
+    if (visit.unfollowed == 0) {
       order_.push_back(visit.block);
       at = visit.parent;
-      // The last successor is searched first, so that the first comes first in the result.
-    } else if (const BlockId successor = *--visit.successors_end; !is_reachable(successor)) {
-      at = enter(successor, at);
+      continue;
     }
+    // The last successor is searched first, so that the first comes first in the result.
+    const BlockId successor = successors.of(visit.block)[--visit.unfollowed];
+    ++nodes_[successor].first_predecessor;
+    if (!is_reachable(successor)) at = enter(successor, at);
   }
   std::ranges::reverse(order_);
-  for (uint32_t i = 0; i < order_.size(); ++i) nodes_[order_[i]].position = i;
 }
 
-void Cfg::find_predecessors(const Body& body) {
+// The search has counted the edges into each block.
+void Cfg::find_predecessors(const Successors& successors) {
   uint32_t edges = 0;
-  for (const BlockId block : order_) {
-    for (const BlockId successor : body.successors(block)) ++nodes_[successor].first_predecessor;
-  }
   for (Node& node : nodes_) edges += std::exchange(node.first_predecessor, edges);
   predecessors_.resize(edges);
-  for (const BlockId block : order_) {
-    for (const BlockId successor : body.successors(block)) {
+  for (uint32_t position = 0; const BlockId block : order_) {
+    nodes_[block].position = position++;
+    for (const BlockId successor : successors.of(block)) {
       Node& node = nodes_[successor];
       BlockId* const end = predecessors_.data() + node.first_predecessor + node.predecessor_count;
       if (node.predecessor_count != 0 && end[-1] == block) continue;

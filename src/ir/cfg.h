@@ -44,8 +44,9 @@ class Cfg {
   };
 
   struct Visit;
-  void search(const Body& body, Visit* visits);
-  void find_predecessors(const Body& body);
+  class Successors;
+  void search(const Successors& successors, Visit* visits);
+  void find_predecessors(const Successors& successors);
   void find_dominators(std::span<Visit> visits);
   void number_tree();
 

@@ -81,7 +81,7 @@ void canonicalize_control_flow(ir::Body& body, ir::Type result) {
   merge_returns(body, result);
   if (body.block_count() == 1) return;
   std::optional<ir::Cfg> cfg(body);
-  while (!analysis::is_reducible(body, *cfg)) {
+  while (!analysis::is_reducible(*cfg)) {
     merge_cycle_entries(body, *cfg);
     simplify_branches(body);
     cfg.emplace(body);

@@ -49,11 +49,15 @@ BlockId funnel_edges(ir::Body& body, ir::List<BlockId> sources, BlockId target) 
 
   ir::Builder builder(body);
   builder.move_to_end(funnel);
+  struct Inputs {
+    std::vector<Value> values;
+    std::vector<BlockId> blocks;
+  } kept, moved;
   for_each_phi(body, target, [&](Value phi) {
-    struct {
-      std::vector<Value> values;
-      std::vector<BlockId> blocks;
-    } kept, moved;
+    for (Inputs* side : {&kept, &moved}) {
+      side->values.clear();
+      side->blocks.clear();
+    }
     for (size_t i = 0; i < body.operands(phi).size(); ++i) {
       auto& side = std::ranges::binary_search(sorted, body.blocks(phi)[i].id) ? moved : kept;
       side.values.push_back(body.operand(phi, i));

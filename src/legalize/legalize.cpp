@@ -94,10 +94,12 @@ Pieces Legalizer::lower_constant(Value v) {
   if (!source_.is_constant(v)) return {};  // A value with no pieces.
   const Type type = source_.type(v);
   check_type(type);
-  Terms out;
   if (source_.op(v) == Op::constant) {
-    out.push_back(folder_.constant(layout_.piece_type(type), source_.imm(v)));
-  } else if (source_.op(v) == Op::zero || source_.op(v) == Op::undef) {
+    const Term piece = folder_.constant(layout_.piece_type(type), source_.imm(v));
+    return mapped_[v] = keep({&piece, 1});
+  }
+  Terms out;
+  if (source_.op(v) == Op::zero || source_.op(v) == Op::undef) {
     layout_.for_each_leaf(type, 0, [&](Type leaf, uint64_t) {
       const Type piece = layout_.piece_type(leaf);
       out.insert(out.end(), layout_.count(leaf),

@@ -27,14 +27,12 @@ class ModuleReader {
 
   // Passes over the functions' bodies.
   void read_entities() {
-    try {
-      while (!in_.at_end()) read_entity();
-    } catch (const Error&) {
-      // A mistake in one of those comes first, and may be the cause of this one.
-      const std::unique_ptr<BodyReader> reader = body_reader();
-      for (const BodyText& body : bodies_) reader->read_instructions(body);
-      throw;
-    }
+    while (!in_.at_end()) read_entity();
+  }
+  // Fails if one that has been passed is wrong in itself, whatever else is defined.
+  void check_bodies() {
+    const std::unique_ptr<BodyReader> reader = body_reader();
+    for (const BodyText& body : bodies_) reader->read_instructions(body);
   }
   const GlobalNames& globals() const { return globals_; }
 
@@ -318,15 +316,36 @@ class ModuleReader {
   std::set<std::string> kept_comdats_;  // Those whose every copy is linked.
 };
 
-}  // namespace
-
-ir::Module read_text(const Source& source) {
+ir::Module read_module(const Source& source) {
   ModuleReader reader(source, {});
   reader.read_entities();
   if (!reader.globals().used_alias_early()) return reader.finish();
   ModuleReader informed(source, reader.globals().aliases());
   informed.read_entities();
   return informed.finish();
+}
+
+// A mistake in a body can upset the search for its end, and so cause any other failure.
+void blame_a_body(const Source& source) {
+  ModuleReader reader(source, {});
+  try {
+    reader.read_entities();
+  } catch (const Error&) {
+    reader.check_bodies();
+    throw;
+  }
+  reader.check_bodies();
+}
+
+}  // namespace
+
+ir::Module read_text(const Source& source) {
+  try {
+    return read_module(source);
+  } catch (const Error&) {
+    blame_a_body(source);
+    throw;
+  }
 }
 
 }  // namespace wk::llvm

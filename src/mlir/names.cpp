@@ -13,7 +13,7 @@ Value pick(Values values, std::string_view name, uint32_t number, Location locat
 }  // namespace
 
 Value Names::use(std::string_view name, uint32_t number, Location location) {
-  Binding& binding = bindings_[name];
+  Binding& binding = binding_of(value_names_.index_of(name));
   if (binding.values.size() != 0) return pick(binding.values, name, number, location);
   const Value stand_in = module_.values.add({.name = name});
   const uint32_t previous = std::exchange(binding.last_early_use, early_uses_.size());
@@ -22,10 +22,11 @@ Value Names::use(std::string_view name, uint32_t number, Location location) {
 }
 
 void Names::define(std::string_view name, Values values, Location location) {
-  Binding& binding = bindings_[name];
+  const uint32_t index = value_names_.index_of(name);
+  Binding& binding = binding_of(index);
   if (binding.values.size() != 0) fail(location, "'%{}' is already defined", name);
   binding.values = values;
-  defined_.push_back(name);
+  defined_.push_back(index);
   for (uint32_t i = std::exchange(binding.last_early_use, kNoUse); i != kNoUse;) {
     EarlyUse& use = early_uses_[i];
     use.definition = pick(values, name, use.number, use.location);

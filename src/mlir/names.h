@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "mlir/module.h"
+#include "support/name_index.h"
 
 namespace wk::mlir {
 
@@ -44,18 +45,15 @@ class Names {
     size_t first_early_use;
     tsl::robin_map<std::string_view, Block> blocks;
   };
-  // Names are short, and most differ only in their last digits.
-  struct Hash {
-    size_t operator()(std::string_view name) const {
-      uint64_t hash = 0xcbf29ce484222325;
-      for (const char c : name) hash = (hash ^ static_cast<uint8_t>(c)) * 0x100000001b3;
-      return hash ^ (hash >> 29);
-    }
-  };
+
+  Binding& binding_of(uint32_t index) {
+    return index < bindings_.size() ? bindings_[index] : bindings_.emplace_back();
+  }
 
   Module& module_;
-  tsl::robin_map<std::string_view, Binding, Hash> bindings_;
-  std::vector<std::string_view> defined_;
+  NameIndex value_names_;
+  std::vector<Binding> bindings_;
+  std::vector<uint32_t> defined_;
   std::vector<EarlyUse> early_uses_;
   std::vector<Scope> scopes_;
 };

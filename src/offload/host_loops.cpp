@@ -18,7 +18,7 @@ HostLoops::HostLoops(const Procedure& procedure, const std::function<bool(Value)
       cfg_(body_),
       facts_(body_.block_count()),
       homes_(body_.value_count()) {
-  if (!analysis::is_reducible(body_, cfg_)) return;
+  if (!analysis::is_reducible(cfg_)) return;
   loops_.emplace(body_, cfg_);
   for (const Loop& loop : procedure.notes.loops) facts_[loop.header].note = &loop;
   for (const BlockId block : loops_->order()) {

@@ -150,6 +150,7 @@ void AllocaCells::make_cells() {
                            [](const Cut& cut) { return uint64_t{cut.alloca} << 32 | cut.offset; });
   keep_dwords_whole();
   cells_.clear();
+  cells_.reserve(cuts_.size() / 2);
   for (size_t first = 0, next = 0; first < cuts_.size(); first = next) {
     const Cut& cut = cuts_[first];
     Alloca& alloca = allocas_[cut.alloca];

@@ -14,7 +14,9 @@ namespace wk::opt {
 class KnownMemory {
  public:
   KnownMemory(const ir::Module& module, const ir::Function& function, const ir::Cfg& cfg)
-      : body_(function.body), cfg_(cfg), aliases_(module, function), at_end_(body_.block_count()) {}
+      : body_(function.body), cfg_(cfg), aliases_(module, function), at_end_(body_.block_count()) {
+    writes_.reserve(size_t{2} * body_.block_count() + 16);
+  }
 
   void enter(ir::BlockId block);
   // Gives a load's value, if an earlier access has it.

@@ -9,7 +9,7 @@ namespace wk::opt {
 std::optional<LoopForm> LoopForm::of(ir::Body& body) {
   if (body.block_count() == 1) return std::nullopt;
   ir::Cfg cfg(body);
-  if (!analysis::has_cycle(cfg) || !analysis::is_reducible(body, cfg)) return std::nullopt;
+  if (!analysis::has_cycle(cfg) || !analysis::is_reducible(cfg)) return std::nullopt;
   analysis::Loops loops(body, cfg);
   if (legalize::add_preheaders_and_latches(body, cfg, loops)) {
     cfg = ir::Cfg(body);

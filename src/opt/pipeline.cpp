@@ -56,6 +56,14 @@ constexpr TargetPass kTargetPasses[] = {
      }},
 };
 
+// Promotion leaves most records dead, and a walk over a large body would then miss the cache.
+void compact(ir::Function& function) {
+  constexpr uint32_t kLargeBody = 2048;
+  if (function.flags.has(ir::FunctionFlag::came_unoptimized) &&
+      function.body.value_count() > kLargeBody && function.aliasing.disjoint.empty())
+    function.body.compact();
+}
+
 void tidy(const ir::Module& module, ir::Function& function) {
   simplify(module, function);
   if (simplify_branches(module, function)) simplify(module, function);
@@ -72,6 +80,7 @@ void reduce(const ir::Module& module, ir::Function& function) {
     tidy(module, function);
     remove_dead_code(module, function);
   }
+  compact(function);
 }
 
 std::optional<LoopForm> optimize_loops(const ir::Module& module, ir::Function& function) {
@@ -131,6 +140,7 @@ std::vector<ir::GlobalId> inline_and_reduce(ir::Module& module) {
     if (promote_allocas(module, function)) {
       function.flags |= ir::FunctionFlag::came_unoptimized;
       remove_dead_code(module, function);
+      compact(function);
     }
     if (inliner.is_leaf(id)) reduce(module, function);
   });

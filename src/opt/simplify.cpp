@@ -29,7 +29,7 @@ class Simplifier {
         is_reached_(body_.block_count()) {}
 
   bool run() {
-    const bool is_reducible = analysis::is_reducible(body_, cfg_);
+    const bool is_reducible = analysis::is_reducible(cfg_);
     is_reached_[ir::Body::kEntry] = 1;
     for (const BlockId block : cfg_.order()) {
       // In a cycle with several entries, a later block may be the one that gets here.

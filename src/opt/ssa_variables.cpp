@@ -9,7 +9,13 @@ namespace wk::opt {
 using ir::BlockId;
 using ir::Value;
 
+constexpr size_t kUsualVariables = 32;
+
 uint32_t SsaVariables::add(ir::Type type) {
+  if (variables_.empty()) {
+    variables_.reserve(kUsualVariables);
+    writes_.reserve(2 * kUsualVariables);
+  }
   variables_.push_back({type});
   return variables_.size() - 1;
 }

@@ -256,7 +256,7 @@ bool unroll_loops(const ir::Module& /*module*/, ir::Function& function) {
   ir::Body& body = function.body;
   if (body.block_count() == 1) return false;
   const ir::Cfg cfg(body);
-  if (!analysis::has_cycle(cfg) || !analysis::is_reducible(body, cfg)) return false;
+  if (!analysis::has_cycle(cfg) || !analysis::is_reducible(cfg)) return false;
   const analysis::Loops loops(body, cfg);
   return Unroller(body, cfg, loops).run();
 }

@@ -20,7 +20,7 @@ void Arena::reset() {
 }
 
 void Arena::grow(size_t bytes) {
-  constexpr size_t kFirstCapacity = 1024;
+  constexpr size_t kFirstCapacity = 4000;
   const size_t capacity = std::max(bytes, last_ != nullptr ? 2 * last_->capacity : kFirstCapacity);
   last_ = new (::operator new(sizeof(Chunk) + capacity)) Chunk{last_, capacity};
   next_ = reinterpret_cast<std::byte*>(last_ + 1);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <utility>
 
 namespace wk {
@@ -10,6 +11,21 @@ namespace {
 constexpr size_t kLeastSlots = 64;
 // Longer than a run of ten digits, so that runs which collide move apart together.
 constexpr uint32_t kStep = 11;
+
+// Names are too short to repay a call of the library's hash.
+uint32_t hash_of(std::string_view name) {
+  constexpr uint64_t kGoldenRatio = 0x9e3779b97f4a7c15;
+  if (name.empty()) return 0;
+  uint64_t hash = name.size();
+  std::string_view stem = name.substr(0, name.size() - 1);
+  for (uint64_t word = 0; stem.size() >= sizeof word; stem.remove_prefix(sizeof word)) {
+    std::memcpy(&word, stem.data(), sizeof word);
+    hash = std::rotl((hash ^ word) * kGoldenRatio, 32);
+  }
+  for (const char c : stem) hash = std::rotl(hash, 8) ^ static_cast<uint8_t>(c);
+  hash *= kGoldenRatio;
+  return ((hash ^ hash >> 32) * kGoldenRatio >> 32) + static_cast<uint8_t>(name.back());
+}
 
 }  // namespace
 
@@ -23,8 +39,7 @@ NameIndex::Slot& NameIndex::probe(uint32_t hash, const IsMatch& is_match) {
 
 uint32_t NameIndex::index_of(std::string_view name) {
   if (2 * names_.size() >= slots_.size()) grow();
-  const uint32_t hash = std::hash<std::string_view>()(name.substr(0, name.size() - 1)) +
-                        static_cast<uint8_t>(name.back());
+  const uint32_t hash = hash_of(name);
   Slot& slot = probe(hash, [&](const Slot& other) {
     return other.hash == hash && names_[other.number - 1] == name;
   });

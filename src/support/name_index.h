@@ -12,7 +12,7 @@ namespace wk {
 
 class NameIndex {
  public:
-  // A new name gets the next number. It is not copied, and not empty.
+  // A new name gets the next number. It is not copied.
   uint32_t index_of(std::string_view name);
   void clear();
 

@@ -48,7 +48,8 @@ uint32_t await_change(const std::atomic<uint32_t>& value, uint32_t old) {
 
 class Team::Crew {
  public:
-  Crew(unsigned size, void (*prepare_thread)()) : size_(size), prepare_thread_(prepare_thread) {}
+  Crew(unsigned size, std::function<void()> prepare_thread)
+      : size_(size), prepare_thread_(std::move(prepare_thread)) {}
   Crew(const Crew&) = delete;
   Crew& operator=(const Crew&) = delete;
   ~Crew() {
@@ -97,7 +98,7 @@ class Team::Crew {
   }
 
   void help(unsigned member) {
-    if (prepare_thread_ != nullptr) prepare_thread_();
+    if (prepare_thread_) prepare_thread_();
     for (uint32_t seen = announcements_; !is_dismissed_; seen = await_change(announcements_, seen))
       take_pieces(member);
   }
@@ -122,7 +123,7 @@ class Team::Crew {
   }
 
   unsigned size_;
-  void (*prepare_thread_)();
+  std::function<void()> prepare_thread_;
   const Piece* work_ = nullptr;
   std::vector<uint32_t> order_;
   std::mutex failure_turn_;
@@ -135,8 +136,8 @@ class Team::Crew {
   std::vector<std::jthread> helpers_;  // Last, so that they end first.
 };
 
-Team::Team(unsigned size, void (*prepare_thread)())
-    : crew_(std::make_unique<Crew>(std::max(size, 1U), prepare_thread)),
+Team::Team(unsigned size, std::function<void()> prepare_thread)
+    : crew_(std::make_unique<Crew>(std::max(size, 1U), std::move(prepare_thread))),
       outer_(std::exchange(current_crew, crew_.get())) {}
 
 Team::~Team() { current_crew = outer_; }

@@ -17,7 +17,7 @@ using Piece = std::function<void(size_t index, unsigned member)>;
 // first enough to do, and stay for the later stages, each of which is too short to pay for them.
 class Team {
  public:
-  explicit Team(unsigned size, void (*prepare_thread)() = nullptr);
+  explicit Team(unsigned size, std::function<void()> prepare_thread = {});
   Team(const Team&) = delete;
   Team& operator=(const Team&) = delete;
   ~Team();

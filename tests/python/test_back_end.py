@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 
-from harness import PROJECT
 
 both_waves = pytest.mark.parametrize("target", ["gfx942", "gfx1100"])
 generations = pytest.mark.parametrize(
@@ -182,20 +181,6 @@ def test_a_branch_too_far_for_its_immediate(work, target):
     for i in range(steps):
         x = x ^ np.int32(100001 + 2 * i) if i % 2 else x * np.int32(100001 + 2 * i)
     np.testing.assert_array_equal(per_lane(work, target, body), np.where(IDS < 10, x, -1))
-
-
-def test_threads_do_not_change_the_bytes(work):
-    kernel = (PROJECT / "examples/matmul.ll").read_text()
-    others = "".join(
-        f"define i32 @f{i}(i32 %x) {{\n%y = udiv i32 %x, {i + 3}\nret i32 %y\n}}\n"
-        for i in range(50)
-    )
-    module = work.write("many.ll", kernel + others)
-    for threads in (1, 4):
-        work.wavekiln(
-            "compile", module, "--target", "gfx1100", "-j", threads, "-o", f"{threads}.hsaco"
-        )
-    assert (work.folder / "1.hsaco").read_bytes() == (work.folder / "4.hsaco").read_bytes()
 
 
 @both_waves

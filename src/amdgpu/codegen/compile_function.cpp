@@ -87,6 +87,7 @@ Code generate(const SelectionInput& input, const CodegenOptions& options, Resour
     }
   }
   Code code = lower(function, allocation, frame, target);
+  function = {};  // The later passes can use its memory.
   tidy_branches(code);
   finish_code(code, target, frame.is_entry_point, options.optimize);
   count_registers(code, allocation, resources);

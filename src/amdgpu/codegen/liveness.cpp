@@ -59,17 +59,22 @@ Liveness::Liveness(const MachineFunction& function) : definitions_(function.temp
   const std::array sources{predecessors(function, Bank::scalar),
                            predecessors(function, Bank::vector)};
 
-  // Each field holds the temporary for which it was last found true.
+  // The first two hold the temporary for which it was last found true.
   struct Marks {
     uint32_t defines = kNone;
     uint32_t live_out = kNone;
+    uint32_t count = 0;  // Of all that are live at its end.
   };
   std::vector<Marks> marks(block_count);
-  std::vector<Entry> live_out;
-  live_out.reserve(size_t{32} * block_count);
+  std::vector<uint32_t>
+      found;  // For each exposed temporary, the blocks that it lives to the end of.
+  found.reserve(size_t{32} * block_count);
+  std::vector<uint32_t> found_starts;
+  found_starts.reserve(exposed.size() + 1);
   // A block is listed once as a user, and once more as it becomes live at its end.
   std::vector<uint32_t> work(size_t{2} * block_count);
   for (const uint32_t temp : exposed) {
+    found_starts.push_back(found.size());
     if (seen[temp].defined_in == kNone) continue;
     marks[seen[temp].defined_in].defines = temp;
     for (uint32_t i = seen[temp].earlier_definitions; i != kNone; i = links[i].next)
@@ -81,12 +86,24 @@ Liveness::Liveness(const MachineFunction& function) : definitions_(function.temp
     while (top != work.data()) {
       for (const uint32_t source : graph[*--top]) {
         if (std::exchange(marks[source].live_out, temp) == temp) continue;
-        live_out.push_back({source, temp});
+        found.push_back(source);
+        ++marks[source].count;
         if (marks[source].defines != temp) *top++ = source;
       }
     }
   }
-  live_out_ = Groups<uint32_t>(block_count, live_out);
+  found_starts.push_back(found.size());
+
+  starts_.resize(block_count + 2);
+  for (uint32_t block = 0; block < block_count; ++block)
+    starts_[block + 2] = starts_[block + 1] + marks[block].count;
+  live_out_.resize(found.size());
+  for (size_t i = 0; i < exposed.size(); ++i) {
+    const uint32_t temp = exposed[i];
+    for (const uint32_t block :
+         std::span(found.data() + found_starts[i], found.data() + found_starts[i + 1]))
+      live_out_[starts_[block + 1]++] = temp;
+  }
 }
 
 }  // namespace wk::amdgpu

@@ -13,11 +13,14 @@ class Liveness {
  public:
   explicit Liveness(const MachineFunction& function);
 
-  std::span<const uint32_t> live_out(uint32_t block) const { return live_out_[block]; }
+  std::span<const uint32_t> live_out(uint32_t block) const {
+    return {live_out_.data() + starts_[block], live_out_.data() + starts_[block + 1]};
+  }
   bool is_redefined(uint32_t temp) const { return definitions_[temp] > 1; }
 
  private:
-  Groups<uint32_t> live_out_;
+  std::vector<uint32_t> live_out_;
+  std::vector<uint32_t> starts_;
   std::vector<uint8_t> definitions_;  // Stops at two.
 };
 
