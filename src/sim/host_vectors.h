@@ -2,6 +2,8 @@
 #pragma once
 
 #ifdef __x86_64__
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming): glibc 2.36 needs it.
+#define _Bool bool
 #include <sys/platform/x86.h>
 #endif
 
