@@ -99,6 +99,7 @@ spirv-bench: packages-demo-test all $(foreach set,$(BENCH_SETS),$(CORPUS)/gfx110
 	tools/spirv/compile-speed $(addprefix $(CORPUS)/gfx1100/,$(BENCH_SETS)) --build $(BUILD)
 
 bench: packages-demo-test-fortran-bench all $(CORPUS)/gfx1100/piglit-clang22.built \
+    $(CORPUS)/gfx1100/opencv.built \
     $(foreach set,$(BENCH_SETS) piglit,$(CORPUS)/gfx1100/$(set).built $(CORPUS)/gfx1100/$(set)-unoptimized.built)
 	tools/bench/time-paths $(CORPUS)/gfx1100 --build $(BUILD) --every $(EVERY) --chart docs/speed.svg
 	tools/simulator/speed $(CORPUS)/gfx1100 --target gfx1100 --wavekiln $(WAVEKILN)
@@ -124,10 +125,14 @@ fortran-bench: packages-test-fortran all
 	tools/fortran/benchmark programs examples/fortran/*.f90 --wavekiln $(WAVEKILN)
 	tools/fortran/benchmark speed examples/fortran/*.f90 --wavekiln $(WAVEKILN)
 
-# The first serves libFuzzer too.
-SANITIZE.address := -DCMAKE_CXX_COMPILER=$(LLVM)/clang++ -DCMAKE_CXX_FLAGS='-O1 -gline-tables-only -w \
-    -D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all'
-SANITIZE.thread := -DCMAKE_CXX_FLAGS='-g1 -fsanitize=thread'
+# The first serves libFuzzer too. Each sanitizer is a shared library, which Python can load.
+RUNTIME.address = $(shell $(LLVM)/clang++ -print-file-name=libclang_rt.asan-x86_64.so)
+RUNTIME.thread = $(realpath $(shell $(CXX) -print-file-name=libtsan.so))
+LINK.address = -shared-libsan -Wl,-rpath,$(dir $(RUNTIME.address))
+SANITIZE.address = -DCMAKE_CXX_COMPILER=$(LLVM)/clang++ -DCMAKE_CXX_FLAGS='-O1 -gline-tables-only -w \
+    -D_GLIBCXX_ASSERTIONS -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all' \
+    -DCMAKE_EXE_LINKER_FLAGS='$(LINK.address)' -DCMAKE_SHARED_LINKER_FLAGS='$(LINK.address)'
+SANITIZE.thread := -DCMAKE_CXX_FLAGS='-O1 -g1 -w -fsanitize=thread'
 
 configure-%: packages-demo-test-fuzz
 	cmake -S . -B build-$* -G Ninja -DCMAKE_BUILD_TYPE=None $(SANITIZE.$*)
@@ -138,25 +143,18 @@ fuzz: all configure-address
 
 sanitize: sanitize-address sanitize-thread
 
-# These need the shared library or the Fortran runtime, or cap the address space.
-NOT_SANITIZED := bitcode c_api fortran_driver hip installation limits offload python_package
-
 # A finding must not pass for a refusal, which has status 1. Mesa leaks, and the program does not free
 # what it ends with; tests/c/misuse.c checks the library for leaks.
-sanitize-address: export ASAN_OPTIONS := exitcode=99:detect_leaks=0
-sanitize-address: export UBSAN_OPTIONS := exitcode=99
-sanitize-address: configure-address
-	cmake --build build-address --target wavekiln differential
-	$(LLVM)/lit --succinct --verbose --param build=build-address tests/lit
-	WAVEKILN_BUILD=build-address $(PYTHON) -m pytest $(NOT_SANITIZED:%=--ignore=tests/python/test_%.py)
+sanitize-%: export ASAN_OPTIONS := exitcode=99:detect_leaks=0:allocator_may_return_null=1
+sanitize-%: export UBSAN_OPTIONS := exitcode=99
+sanitize-%: export TSAN_OPTIONS := exitcode=99:suppressions=$(CURDIR)/tools/sanitize/drivers.txt
 
-# The library is preloaded, as TSan cannot see the lock under which glibc frees a later one's TLS.
-sanitize-thread: export WAVEKILN_BUILD := build-thread
-sanitize-thread: configure-thread
-	cmake --build build-thread --target wavekiln wavekiln_library
-	$(PYTHON) -m pytest -k thread $(NOT_SANITIZED:%=--ignore=tests/python/test_%.py)
-	LD_PRELOAD=$$($(CXX) -print-file-name=libtsan.so):$(CURDIR)/build-thread/lib/libwavekiln.so \
-	    $(PYTHON) -m pytest -k threads tests/python/test_python_package.py
+sanitize-%: configure-%
+	cmake --build build-$* --target all unit_tests differential
+	build-$*/bin/unit_tests --gtest_brief=1
+	$(LLVM)/lit --succinct --verbose --param build=build-$* tests/lit
+	COMPILER_PATH=$(CURDIR)/tools/sanitize WAVEKILN_BUILD=build-$* WAVEKILN_SANITIZER=$(RUNTIME.$*) \
+	    LD_PRELOAD=$(RUNTIME.$*) $(PYTHON) -m pytest $(PYTEST_OPTIONS)
 
 packages: packages-package all
 	cpack --config $(BUILD)/CPackConfig.cmake

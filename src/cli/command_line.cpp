@@ -1,12 +1,11 @@
 #include "command_line.h"
 
-#include <sched.h>
-
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <map>
 
 #include "support/error.h"
+#include "support/threads.h"
 
 namespace wk::cli {
 namespace {
@@ -142,11 +141,6 @@ void add_commands(CLI::App& app, std::string_view first_word, CommandLine& line)
 }
 
 }  // namespace
-
-unsigned usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
 
 std::optional<CommandLine> parse_command_line(int argc, const char* const* argv) {
   CommandLine line;

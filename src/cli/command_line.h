@@ -23,8 +23,6 @@ struct CommandLine {
   driver::RunOptions run;
 };
 
-unsigned usable_cores();
-
 // Nothing if it was a request for help or the version, which has then been answered.
 std::optional<CommandLine> parse_command_line(int argc, const char* const* argv);
 

@@ -7,6 +7,7 @@
 
 #include "support/error.h"
 #include "support/strings.h"
+#include "support/threads.h"
 
 namespace wk::cli {
 namespace {

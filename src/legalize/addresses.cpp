@@ -32,10 +32,6 @@ bool adds_constant(Term x, std::optional<Flag> no_wrap) {
          (x.type() == kI32 && x.operand(0).known().possible + x.operand(1).imm() <= INT32_MAX);
 }
 
-bool is_segment(AddressSpace space) {
-  return space == AddressSpace::local || space == AddressSpace::scratch;
-}
-
 }  // namespace
 
 Sum split_index(Term x, unsigned levels) {

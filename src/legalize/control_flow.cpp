@@ -15,7 +15,7 @@ using ir::BlockId;
 using ir::Op;
 using ir::Value;
 
-void simplify_branches(ir::Body& body) {
+void lower_branches(ir::Body& body) {
   for (BlockId block{0}; block.id < body.block_count(); ++block.id) {
     const Value branch = body.terminator(block);
     if (!branch) continue;
@@ -77,13 +77,13 @@ bool add_preheaders_and_latches(ir::Body& body, const ir::Cfg& cfg, const analys
 }
 
 void canonicalize_control_flow(ir::Body& body, ir::Type result) {
-  simplify_branches(body);
+  lower_branches(body);
   merge_returns(body, result);
   if (body.block_count() == 1) return;
   std::optional<ir::Cfg> cfg(body);
   while (!analysis::is_reducible(*cfg)) {
     merge_cycle_entries(body, *cfg);
-    simplify_branches(body);
+    lower_branches(body);
     cfg.emplace(body);
   }
   if (analysis::has_cycle(*cfg))

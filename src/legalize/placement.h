@@ -7,6 +7,11 @@
 
 namespace wk::legalize {
 
+// Whether its pointers are offsets into memory of the group's or the work-item's own.
+constexpr bool is_segment(AddressSpace space) {
+  return space == AddressSpace::local || space == AddressSpace::scratch;
+}
+
 // Where the back end has put the things that a function addresses.
 struct Placement {
   struct LocalVariable {

@@ -61,7 +61,7 @@ std::string_view Cursor::string() {
   char* out = start;
   for (const char* c = raw.begin(); c < raw.end(); ++c) {
     if (c[0] == '\r' && c[1] == '\n') continue;
-    if (c[0] == '\\' && hex_digit(c[1]) < 16 && hex_digit(c[2]) < 16) {
+    if (c[0] == '\\' && is_hex_digit(c[1]) && is_hex_digit(c[2])) {
       *out++ = static_cast<char>(hex_digit(c[1]) << 4 | hex_digit(c[2]));
       c += 2;
     } else {

@@ -11,19 +11,11 @@
 #include <string_view>
 
 #include "support/arena.h"
+#include "support/characters.h"
 #include "support/error.h"
 #include "support/source.h"
 
 namespace wk::llvm {
-
-constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
-// 16 for any other character.
-constexpr unsigned hex_digit(char c) {
-  if (is_digit(c)) return c - '0';
-  const char lower = static_cast<char>(c | ' ');
-  return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : 16;
-}
 
 inline constexpr auto kWordCharacters = [] {
   std::array<bool, 256> table{};

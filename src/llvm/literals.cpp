@@ -12,8 +12,6 @@
 namespace wk::llvm {
 namespace {
 
-bool is_hex_digit(char c) { return hex_digit(c) < 16; }
-
 // The digits after `prefix`, to the end of the token.
 std::string_view read_hex_digits(Cursor& in, std::string_view prefix, size_t max_count) {
   const std::string_view word = in.peek_word();

@@ -2,6 +2,8 @@
 
 #include <ranges>
 
+#include "support/two_sum.h"
+
 namespace wk::mathlib {
 namespace {
 
@@ -10,11 +12,7 @@ int newton_steps(Expr x) { return x.is_double() ? 2 : 0; }
 
 }  // namespace
 
-Wide exact_sum(Expr a, Expr b) {
-  const Expr sum = a + b;
-  const Expr taken = sum - a;
-  return {sum, (a - (sum - taken)) + (b - taken)};
-}
+Wide exact_sum(Expr a, Expr b) { return two_sum<Wide>(a, b); }
 
 Wide ordered_sum(Expr larger, Expr smaller) {
   const Expr sum = larger + smaller;

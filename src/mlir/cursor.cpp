@@ -61,8 +61,8 @@ std::string_view Cursor::number() {
     while (is_digit(*end)) ++end;
   };
   if (!is_digit(*end)) fail_expected("a number");
-  if (end[0] == '0' && end[1] == 'x' && hex_digit(end[2]) >= 0) {
-    for (end += 2; hex_digit(*end) >= 0;) ++end;
+  if (end[0] == '0' && end[1] == 'x' && is_hex_digit(end[2])) {
+    for (end += 2; is_hex_digit(*end);) ++end;
     return take(end);
   }
   skip_digits();
@@ -97,7 +97,7 @@ std::string_view Cursor::string(Arena& arena) {
   for (const char* c = text.begin(); c != text.end(); ++c) {
     if (*c != '\\') {
       *out++ = *c;
-    } else if (++c; hex_digit(c[0]) >= 0 && hex_digit(c[1]) >= 0) {
+    } else if (++c; is_hex_digit(c[0]) && is_hex_digit(c[1])) {
       *out++ = static_cast<char>(hex_digit(c[0]) * 16 + hex_digit(c[1]));
       ++c;
     } else if (const size_t at = std::string_view("nt\"\\").find(*c); at != std::string::npos) {

@@ -6,12 +6,12 @@
 #include <string_view>
 
 #include "support/arena.h"
+#include "support/characters.h"
 #include "support/error.h"
 #include "support/source.h"
 
 namespace wk::mlir {
 
-constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool starts_word(char c) { return ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_'; }
 inline bool is_word_character(char c) {
   static constexpr auto kTable = [] {
@@ -22,10 +22,6 @@ inline bool is_word_character(char c) {
   return kTable[static_cast<uint8_t>(c)];
 }
 // -1 if it is not a hexadecimal digit.
-constexpr int hex_digit(char c) {
-  if (is_digit(c)) return c - '0';
-  return (c | 0x20) >= 'a' && (c | 0x20) <= 'f' ? (c | 0x20) - 'a' + 10 : -1;
-}
 
 class Cursor {
  public:

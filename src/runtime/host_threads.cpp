@@ -7,6 +7,8 @@
 #include <cstring>
 #include <utility>
 
+#include "support/threads.h"
+
 namespace wk::runtime {
 namespace {
 
@@ -15,22 +17,11 @@ using Clock = std::chrono::steady_clock;
 // Handing work to another core and hearing back takes about a microsecond.
 constexpr float kBriefNanoseconds = 4000;
 // Waking a sleeping thread takes far longer, and the next loop often comes soon.
-// A waiting thread gives way now and then, and otherwise pauses, which spares its core's sibling.
+
 constexpr std::chrono::milliseconds kSpinTime{5};
-constexpr int kPausesBetweenYields = 1024;
 
 // Fortran keeps large arrays on the stack.
 constexpr size_t kStackBytes = 64 << 20;
-
-void wait_for_change(const std::atomic<uint32_t>& word, uint32_t old) {
-  for (const Clock::time_point end = Clock::now() + kSpinTime; Clock::now() < end; sched_yield()) {
-    for (int i = 0; i < kPausesBetweenYields; ++i) {
-      if (word.load(std::memory_order_acquire) != old) return;
-      __builtin_ia32_pause();
-    }
-  }
-  word.wait(old);
-}
 
 }  // namespace
 
@@ -85,9 +76,8 @@ void HostThreads::start_threads() {
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
   for (unsigned i = 1; i < count_; ++i) {
     pthread_t thread{};
-    pthread_create(
-        &thread, &attributes, [](void* self) -> void* { static_cast<HostThreads*>(self)->serve(); },
-        this);
+    const auto serve = [](void* self) -> void* { static_cast<HostThreads*>(self)->serve(); };
+    if (pthread_create(&thread, &attributes, serve, this) == 0) send_to_another_core(thread);
   }
   pthread_attr_destroy(&attributes);
 }
@@ -100,8 +90,7 @@ void HostThreads::share(const Job& job) {
   ++generation_;
   generation_.notify_all();
   take_chunks(0);
-  for (uint32_t left = unfinished_; left != 0; left = unfinished_)
-    wait_for_change(unfinished_, left);
+  for (uint32_t left = unfinished_; left != 0;) left = await_change(unfinished_, left, kSpinTime);
 }
 
 // A chunk that has been claimed keeps its job alive, so a thread that comes late does no harm.
@@ -123,8 +112,7 @@ void HostThreads::take_chunks(unsigned thread) {
 void HostThreads::serve() {
   const unsigned thread = ++started_;
   for (uint32_t seen = 0;;) {
-    wait_for_change(generation_, seen);
-    seen = generation_;
+    seen = await_change(generation_, seen, kSpinTime);
     take_chunks(thread);
   }
 }

@@ -1,6 +1,5 @@
 #include "runtime/settings.h"
 
-#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 #include <optional>
 
 #include "support/error.h"
+#include "support/threads.h"
 
 namespace wk::runtime {
 namespace {
@@ -36,13 +36,10 @@ std::optional<unsigned> number_of(std::initializer_list<const char*> names) {
 
 // Ranks that their launcher has not bound to cores share the machine's.
 unsigned own_cores() {
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0) return 1;
   const unsigned ranks =
       number_of({"OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS", "MV2_COMM_WORLD_LOCAL_SIZE"})
           .value_or(1);
-  return std::min<unsigned>(CPU_COUNT(&allowed),
-                            sysconf(_SC_NPROCESSORS_ONLN) / std::max(ranks, 1U));
+  return std::min<unsigned>(usable_cores(), sysconf(_SC_NPROCESSORS_ONLN) / std::max(ranks, 1U));
 }
 
 }  // namespace

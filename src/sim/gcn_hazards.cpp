@@ -22,7 +22,6 @@ constexpr Chips kGfx9 = kCdna3 | Chips{gfx9, gfx90a};
 constexpr Chips kFromGfx8 = kGfx9 | gfx8;
 constexpr Chips kAll = kFromGfx8 | Chips{gfx6, gfx7};
 
-bool is_valu(const Step& step) { return step.unit == Unit::valu; }
 bool valu_writes(const Step& step, const isa::Operand& operand) {
   return is_valu(step) && step.writes.overlaps(RegisterSet::of(operand));
 }

@@ -9,6 +9,8 @@
 
 namespace wk::sim {
 
+inline bool is_valu(const Step& step) { return step.unit == Unit::valu; }
+
 // How many instruction slots a step fills.
 inline unsigned wait_states(const Step& step) {
   return step.op() == isa::Op::s_nop ? (step.instruction.offset & 0xf) + 1 : 1;

@@ -17,7 +17,7 @@ using isa::Trait;
 using Element = MatrixShape::Element;
 
 bool is_matrix(const Step& step) { return step.has(Trait::matrix); }
-bool is_valu(const Step& step) { return step.unit == Unit::valu; }
+
 bool is_memory(const Step& step) {
   return step.unit == Unit::lds || step.unit == Unit::vector_memory;
 }

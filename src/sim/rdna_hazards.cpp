@@ -27,7 +27,7 @@ enum Dependency : uint16_t {
 bool waits_for(const Step& step, Dependency field) {
   return step.op() == Op::s_waitcnt_depctr && (step.instruction.offset & field) == 0;
 }
-bool is_valu(const Step& step) { return step.unit == Unit::valu; }
+
 bool is_scalar_alu(const Step& step) {
   return step.unit == Unit::salu || step.unit == Unit::control;
 }

@@ -3,15 +3,13 @@
 // order, so that groups which wait for each other make progress and threads change no result.
 #include "sim/simulator.h"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <exception>
-#include <thread>
 
 #include "sim/group.h"
 #include "sim/wave_start.h"
+#include "support/threads.h"
 
 namespace wk::sim {
 namespace {
@@ -21,11 +19,6 @@ constexpr uint64_t kMaxResidentWaves = 4096;
 constexpr uint64_t kWavesInRound = 1024;
 // A thread is started for each so many instructions that a round is expected to take.
 constexpr uint64_t kWorkForThread = 50'000;
-
-unsigned usable_cores() {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
-}
 
 }  // namespace
 
@@ -78,7 +71,7 @@ class Simulator::Launch {
         const uint64_t wanted = std::min({work / kWorkForThread, count - round.next, cores - 1});
         for (size_t thread = 1; thread <= wanted; ++thread) {
           StepCache& code = simulator_.code_for(thread);
-          threads.emplace_back([&] { work_on(round, code, [] {}); });
+          threads.push_back(start_helper([&] { work_on(round, code, [] {}); }));
         }
       };
       work_on(round, simulator_.code_for(0), [&] {

@@ -1,8 +1,5 @@
 #include "support/parallel.h"
 
-#include <pthread.h>
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <chrono>
@@ -14,7 +11,7 @@
 #include <utility>
 #include <vector>
 
-#include "support/uninterrupted.h"
+#include "support/threads.h"
 
 namespace wk {
 namespace {
@@ -25,24 +22,6 @@ constexpr uint64_t kSizePerHelper = 1000;
 constexpr std::chrono::microseconds kTimeAwake{500};
 
 thread_local Team::Crew* current_crew = nullptr;
-
-// Linux may queue a new thread behind its maker, where it waits milliseconds beside an idle core.
-void send_to_another_core(std::jthread& thread) {
-  cpu_set_t usable;
-  if (sched_getaffinity(0, sizeof usable, &usable) != 0) return;
-  cpu_set_t others = usable;
-  CPU_CLR(sched_getcpu(), &others);
-  pthread_setaffinity_np(thread.native_handle(), sizeof others, &others);
-  pthread_setaffinity_np(thread.native_handle(), sizeof usable, &usable);
-}
-
-// Gives the new value.
-uint32_t await_change(const std::atomic<uint32_t>& value, uint32_t old) {
-  const auto end = std::chrono::steady_clock::now() + kTimeAwake;
-  while (value == old && std::chrono::steady_clock::now() < end) std::this_thread::yield();
-  value.wait(old);
-  return value;
-}
 
 }  // namespace
 
@@ -66,10 +45,8 @@ class Team::Crew {
         std::accumulate(sizes.begin(), sizes.end(), uint64_t{0}) - std::ranges::max(sizes);
     const auto wanted = std::min<uint64_t>({size_ - 1, sizes.size() - 1, spare / kSizePerHelper});
     try {
-      while (helpers_.size() < wanted) {
-        const Uninterrupted guard;  // Or a helper could take a signal while a file is half written.
-        send_to_another_core(helpers_.emplace_back(&Crew::help, this, helpers_.size() + 1));
-      }
+      while (helpers_.size() < wanted)
+        helpers_.push_back(start_helper([this, member = helpers_.size() + 1] { help(member); }));
     } catch (const std::system_error&) {
       return !helpers_.empty();  // Fewer threads give the same result.
     }
@@ -87,7 +64,8 @@ class Team::Crew {
     untaken_ = sizes.size();
     announce();
     take_pieces(0);
-    for (uint32_t left = unfinished_; left != 0;) left = await_change(unfinished_, left);
+    for (uint32_t left = unfinished_; left != 0;)
+      left = await_change(unfinished_, left, kTimeAwake);
     if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
   }
 
@@ -99,7 +77,8 @@ class Team::Crew {
 
   void help(unsigned member) {
     if (prepare_thread_) prepare_thread_();
-    for (uint32_t seen = announcements_; !is_dismissed_; seen = await_change(announcements_, seen))
+    for (uint32_t seen = announcements_; !is_dismissed_;
+         seen = await_change(announcements_, seen, kTimeAwake))
       take_pieces(member);
   }
 

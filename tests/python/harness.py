@@ -14,6 +14,8 @@ LLVM = Path("/usr/lib/llvm-22/bin")
 LLVM_TESTS = Path(os.environ.get("WAVEKILN_LLVM_TESTS", PROJECT.parent / "shared/llvm-tests"))
 DEVICE_LIBRARIES = Path("/usr/lib/x86_64-linux-gnu/amdgcn/bitcode")
 
+SANITIZER = os.environ.get("WAVEKILN_SANITIZER")  # Its library, under `make sanitize`.
+
 needs_llvm_tests = pytest.mark.skipif(
     not LLVM_TESTS.is_dir(), reason="LLVM's test inputs are not in ../shared/llvm-tests"
 )

@@ -4,17 +4,7 @@ import numpy as np
 import pytest
 
 LANES = 200
-TARGETS = [
-    "gfx600",
-    "gfx700",
-    "gfx803",
-    "gfx900",
-    "gfx90a",
-    "gfx942",
-    "gfx1010",
-    "gfx1100",
-    "gfx1201",
-]
+TARGETS = "gfx600 gfx700 gfx803 gfx900 gfx90a gfx942 gfx1010 gfx1100 gfx1201".split()
 TYPES = {
     "i8": "u1",
     "i16": "u2",

@@ -4,6 +4,8 @@ import resource
 
 import pytest
 
+from harness import SANITIZER
+
 MEMORY_CAP = 10**9
 CPU_SECONDS = 5  # Each takes a small part of one; this only stops a runaway.
 
@@ -60,6 +62,8 @@ MLIR = {
 
 
 def capped():
+    if SANITIZER:
+        return  # It maps terabytes, and is many times slower.
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY_CAP, MEMORY_CAP))
     resource.setrlimit(resource.RLIMIT_CPU, (CPU_SECONDS, CPU_SECONDS))
 

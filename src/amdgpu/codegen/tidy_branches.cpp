@@ -2,6 +2,8 @@
 
 #include "amdgpu/codegen/abi.h"
 
+#include "amdgpu/object/branches.h"
+
 namespace wk::amdgpu {
 namespace {
 
@@ -11,18 +13,6 @@ using enum isa::Op;
 constexpr uint32_t kMaxUnskipped = 8;
 
 constexpr Op kRemoved = p_undefined;
-
-bool is_branch(const Instruction& instruction) {
-  return instruction.src[0].kind == Operand::Kind::label;
-}
-
-Op inverse(Op branch) {
-  switch (branch) {
-    case s_cbranch_scc0: return s_cbranch_scc1;
-    case s_cbranch_scc1: return s_cbranch_scc0;
-    default: return branch == s_cbranch_execz ? s_cbranch_execnz : s_cbranch_execz;
-  }
-}
 
 // SGPRs that are written here are dead at the branch's target, or only gain active lanes.
 bool is_harmless_without_lanes(const Instruction& instruction) {

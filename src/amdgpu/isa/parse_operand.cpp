@@ -4,6 +4,7 @@
 #include <charconv>
 
 #include "amdgpu/isa/immediates.h"
+#include "support/characters.h"
 #include "support/small_floats.h"
 
 namespace wk::isa {
@@ -11,7 +12,6 @@ namespace {
 
 using Kind = Operand::Kind;
 
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool starts_number(std::string_view word) {
   unwrap(word, "-");
   return !word.empty() && is_digit(word[0]);

@@ -15,10 +15,6 @@ using isa::Operand;
 
 constexpr size_t kWordBytes = sizeof(uint32_t);
 
-bool is_branch(const Instruction& instruction) {
-  return instruction.src[0].kind == Operand::Kind::label;
-}
-
 // Calls start_block(label) and visit(instructions from here on) in layout order. `visit` returns
 // how many instructions it took.
 template <class StartBlock, class Visit>

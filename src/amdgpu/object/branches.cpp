@@ -13,6 +13,8 @@ using Form = Branch::Form;
 
 constexpr int32_t kBrokenDistance = 0x3f;
 
+}  // namespace
+
 Op inverse(Op op) {
   switch (op) {
     case Op::s_cbranch_scc0: return Op::s_cbranch_scc1;
@@ -21,11 +23,9 @@ Op inverse(Op op) {
     case Op::s_cbranch_vccnz: return Op::s_cbranch_vccz;
     case Op::s_cbranch_execz: return Op::s_cbranch_execnz;
     case Op::s_cbranch_execnz: return Op::s_cbranch_execz;
-    default: bug("a branch that has no inverse is out of range");
+    default: bug("this branch has no inverse");
   }
 }
-
-}  // namespace
 
 unsigned BranchLayout::size_of(const std::vector<Instruction>& code) const {
   std::vector<uint32_t> words;

@@ -8,6 +8,12 @@
 
 namespace wk::amdgpu {
 
+inline bool is_branch(const isa::Instruction& instruction) {
+  return instruction.src[0].kind == isa::Operand::Kind::label;
+}
+// The conditional branch that is taken when this one is not.
+isa::Op inverse(isa::Op op);
+
 struct Branch {
   enum class Form : uint8_t { plain, padded, long_jump };
 

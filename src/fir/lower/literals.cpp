@@ -51,8 +51,8 @@ std::string text_of_real(const AttributeInfo& literal) {
 std::string hexadecimal_bytes(std::string_view text) {
   std::string bytes;
   for (size_t i = 2; i + 1 < text.size(); i += 2) {
-    if (mlir::hex_digit(text[i]) < 0 || mlir::hex_digit(text[i + 1]) < 0) break;
-    bytes += static_cast<char>(mlir::hex_digit(text[i]) * 16 + mlir::hex_digit(text[i + 1]));
+    if (!is_hex_digit(text[i]) || !is_hex_digit(text[i + 1])) break;
+    bytes += static_cast<char>(hex_digit(text[i]) * 16 + hex_digit(text[i + 1]));
   }
   if (!text.starts_with("0x") || 2 * bytes.size() + 2 != text.size()) {
     fail({}, "a string in a dense literal must be hexadecimal");

@@ -15,11 +15,7 @@ using ir::Op;
 using ir::Type;
 using legalize::dword_count;
 
-bool is_segment(AddressSpace space) {
-  return space == AddressSpace::local || space == AddressSpace::scratch;
-}
-
-Type address_type(AddressSpace space) { return is_segment(space) ? kI32 : kI64; }
+Type address_type(AddressSpace space) { return legalize::is_segment(space) ? kI32 : kI64; }
 unsigned bits_of(Type type) { return type.width() * type.lanes(); }
 Type bundle_of(unsigned dwords) { return dwords == 1 ? kI32 : Type::vector(kI32, dwords); }
 bool is_atomic(const ir::MemoryAccess& how) { return how.ordering != Ordering::none; }
@@ -78,19 +74,20 @@ Id Emitter::narrow_type(unsigned bits) {
 }
 
 Words Emitter::memory_operands(const Access& access, Words first) {
-  uint32_t mask = is_segment(access.space) ? 0 : spv::MemoryAccessAlignedMask;
+  uint32_t mask = legalize::is_segment(access.space) ? 0 : spv::MemoryAccessAlignedMask;
   if (access.space != AddressSpace::scratch && access.space != AddressSpace::constant) {
     mask |= spv::MemoryAccessNonPrivatePointerMask;
     if (access.how.flags.has(ir::AccessFlag::is_volatile)) mask |= spv::MemoryAccessVolatileMask;
   }
   words_.assign(first.begin(), first.end());
   if (mask != 0) words_.push_back(mask);
-  if (!is_segment(access.space)) words_.push_back(std::min<uint64_t>(access.how.alignment(), 16));
+  if (!legalize::is_segment(access.space))
+    words_.push_back(std::min<uint64_t>(access.how.alignment(), 16));
   return words_;
 }
 
 Emitter::Cell Emitter::cell_of(const Access& access, unsigned bits) {
-  const bool in_segment = is_segment(access.space);
+  const bool in_segment = legalize::is_segment(access.space);
   const unsigned word_bits =
       in_segment ? declarations_.word_bits(access.space) : std::max(bits, 32U);
   const uint32_t word_bytes = word_bits / 8;
@@ -173,7 +170,7 @@ Id Emitter::exchange_field(const Cell& cell, const ir::MemoryAccess& how, Id exp
 
 Id Emitter::load_piece(const Access& access, Type type) {
   const unsigned bits = bits_of(type);
-  if (is_segment(access.space) || is_atomic(access.how)) {
+  if (legalize::is_segment(access.space) || is_atomic(access.how)) {
     const Cell cell = cell_of(access, bits);
     const Id word = is_atomic(access.how)
                         ? atomic(spv::OpAtomicLoad, cell, access.how, {})
@@ -191,7 +188,7 @@ void Emitter::store_piece(const Access& access, Type type, Id data) {
   const auto plain = [&](Id pointer, Id stored) {
     writer_.statement(spv::OpStore, memory_operands(access, {pointer, stored}));
   };
-  if (!is_segment(access.space) && !is_atomic(access.how)) {
+  if (!legalize::is_segment(access.space) && !is_atomic(access.how)) {
     const Id stored = bits < 32 ? narrow_type(bits) : declarations_.type(type);
     if (bits < 32) data = writer_.value(spv::OpUConvert, stored, {data});
     return plain(physical_pointer(access.address, stored), data);
@@ -216,7 +213,7 @@ void Emitter::store_piece(const Access& access, Type type, Id data) {
 
 // How many of the remaining dwords one instruction moves.
 unsigned Emitter::piece_dwords(const Access& access, unsigned dwords) const {
-  if (!is_segment(access.space)) return std::min(dwords, 4U);
+  if (!legalize::is_segment(access.space)) return std::min(dwords, 4U);
   return access.how.alignment() >= 8 ? std::min(dwords, declarations_.word_bits(access.space) / 32)
                                      : 1;
 }

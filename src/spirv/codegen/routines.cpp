@@ -3,6 +3,7 @@
 #include "legalize/floats.h"
 #include "spirv/codegen/float_bits.h"
 #include "spirv/codegen/portable.h"
+#include "support/two_sum.h"
 
 namespace wk::spirv {
 namespace {
@@ -20,11 +21,7 @@ struct Exact {
   Term error;
 };
 
-Exact exact_sum(Term a, Term b) {
-  const Term sum = a + b;
-  const Term rounded_b = sum - a;
-  return {sum, (a - (sum - rounded_b)) + (b - rounded_b)};
-}
+Exact exact_sum(Term a, Term b) { return two_sum<Exact>(a, b); }
 
 // Dekker's product of two f64 mantissas, from halves of 26 bits.
 Exact exact_product(Term a, Term b) {

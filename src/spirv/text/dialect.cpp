@@ -122,7 +122,7 @@ Type read_structure(Parser& parser) {
   std::vector<Type> members;
   std::vector<int64_t> numbers;
   const auto read_decoration = [&](int64_t member) {
-    const bool is_offset = mlir::is_digit(parser.in.peek());
+    const bool is_offset = is_digit(parser.in.peek());
     const uint32_t kind =
         is_offset ? uint32_t{spv::DecorationOffset} : read_enumerant(parser, Kind::Decoration);
     numbers.insert(numbers.end(),
