@@ -16,6 +16,8 @@ function(add_hip_library name folder)
   set_target_properties(${name} PROPERTIES OUTPUT_NAME amdhip64 LIBRARY_OUTPUT_DIRECTORY
                                            ${PROJECT_BINARY_DIR}/lib/${folder})
   target_link_libraries(${name} PRIVATE wavekiln_device)
+  # Callers know only its C ABI, as with the real one, and name its types in their own way.
+  target_compile_options(${name} PRIVATE $<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
   target_link_options(${name} PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL)
 endfunction()
 add_hip_library(hip_on_simulator test)

@@ -91,7 +91,7 @@ void Nodes::read_strings(Record& record) {
   const auto require = [&record](bool condition) {
     if (!condition) fail_damaged(record.location, "a string is outside its table");
   };
-  require(offset <= record.blob.size());
+  require(offset > 0 && offset <= record.blob.size());
   Bits lengths(record.blob.begin(), 0, 8 * offset);
   std::string_view characters = record.blob.substr(offset);
   for (uint64_t i = 0; i < count; ++i) {
