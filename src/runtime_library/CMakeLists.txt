@@ -6,7 +6,7 @@ add_executable(wavekiln_runtime_core $<TARGET_OBJECTS:wavekiln_runtime>)
 set_target_properties(wavekiln_runtime_core PROPERTIES SUFFIX .o LINKER_LANGUAGE CXX
                       POSITION_INDEPENDENT_CODE OFF RUNTIME_OUTPUT_DIRECTORY . LINK_DEPENDS ${script})
 target_link_libraries(wavekiln_runtime_core PRIVATE wavekiln_runtime)
-target_link_options(wavekiln_runtime_core PRIVATE -r -nostdlib LINKER:-T,${script}
+target_link_options(wavekiln_runtime_core PRIVATE -r -nostdlib LINKER:-d LINKER:-T,${script}
                     LINKER:--force-group-allocation LINKER:--gc-sections LINKER:--gc-keep-exported
                     LINKER:--undefined=wavekiln_launch)
 string(APPEND CMAKE_CXX_STANDARD_LIBRARIES " -l:libstdc++.a")

@@ -8,9 +8,9 @@ from harness import BUILD, SANITIZER, Workspace
 sys.path.insert(0, str(BUILD / "python"))
 
 
-def pytest_sessionstart(session):
-    """The sanitizer is for this process and pytest's workers, not for the tools that tests start."""
-    if SANITIZER and not session.config.pluginmanager.has_plugin("dsession"):
+def pytest_sessionstart():
+    """The sanitizer is for this process, not for the tools that tests start."""
+    if SANITIZER:
         del os.environ["LD_PRELOAD"]
 
 

@@ -15,6 +15,7 @@ LLVM_TESTS = Path(os.environ.get("WAVEKILN_LLVM_TESTS", PROJECT.parent / "shared
 DEVICE_LIBRARIES = Path("/usr/lib/x86_64-linux-gnu/amdgcn/bitcode")
 
 SANITIZER = os.environ.get("WAVEKILN_SANITIZER")  # Its library, under `make sanitize`.
+FOR_PYTHON = {"LD_PRELOAD": SANITIZER} if SANITIZER else {}  # What another interpreter then needs.
 
 needs_llvm_tests = pytest.mark.skipif(
     not LLVM_TESTS.is_dir(), reason="LLVM's test inputs are not in ../shared/llvm-tests"

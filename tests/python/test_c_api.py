@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from harness import BUILD, LLVM, PROJECT
+from harness import BUILD, LLVM, PROJECT, SANITIZER
 
 EXAMPLE = PROJECT / "examples/matmul.ll"
 
@@ -54,6 +54,7 @@ def test_only_the_api_is_exported(work):
     assert set(symbols.stdout.split()) == set(declared)
 
 
+@pytest.mark.skipif(bool(SANITIZER), reason="a sanitizer makes the library larger")
 def test_the_stripped_library_is_small(work):
     work.call("strip", BUILD / "lib/libwavekiln.so", "-o", "stripped.so")
     assert (work.folder / "stripped.so").stat().st_size <= 10_000_000

@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from harness import BUILD, PROJECT, Workspace
+from harness import BUILD, FOR_PYTHON, PROJECT, Workspace
 
 SUMS = "12 24 36 48\n"
 CONSUMER = f"""
@@ -57,5 +57,5 @@ def test_the_manual_page_has_every_option(work, prefix):
 def test_the_wheel_holds_all_that_python_needs(work):
     name = work.call(sys.executable, PROJECT / "python/wheel_backend.py", BUILD, ".").stdout
     zipfile.ZipFile(work.folder / name.strip()).extractall(work.folder / "site")
-    environment = {**os.environ, "PYTHONPATH": "site"}
+    environment = {**os.environ, **FOR_PYTHON, "PYTHONPATH": "site"}
     assert work.call(sys.executable, PROJECT / "examples/saxpy.py", env=environment).stdout == SUMS

@@ -4,7 +4,7 @@ import os
 import re
 
 import pytest
-from harness import BUILD, PROJECT
+from harness import BUILD, FOR_PYTHON, PROJECT
 
 PAGES = [PROJECT / "README.md", *sorted(PROJECT.glob("docs/*.md"))]
 WITH_SESSIONS = [page for page in PAGES if "```console" in page.read_text()]
@@ -15,7 +15,7 @@ def test_sessions(work, page):
     (work.folder / "build").symlink_to(BUILD)
     for name in ("examples", "include"):
         (work.folder / name).symlink_to(PROJECT / name)
-    environment = {**os.environ, "PATH": f"{BUILD / 'bin'}:{os.environ['PATH']}"}
+    environment = {**os.environ, **FOR_PYTHON, "PATH": f"{BUILD / 'bin'}:{os.environ['PATH']}"}
     sessions = "".join(re.findall(r"```console\n(.*?)```", page.read_text(), re.DOTALL))
     steps = re.findall(r"^\$ (.*)\n((?:[^$].*\n)*)", sessions, re.MULTILINE)
     assert steps
