@@ -61,7 +61,7 @@ bool Dependence::sweep() {
         if (reads && body_.type(operand).is_pointer()) mask |= contents_of(operand);
       }
       changed |= add(v.id, mask, values_);
-      if (!traits(op).has(ir::Trait::writes_memory)) continue;
+      if (!traits(op).has(ir::Trait::writes_memory) || body_.operands(v).empty()) continue;
       for (const Value pointer :
            body_.operands(v).first(op == Op::call ? body_.operands(v).size() : 1)) {
         const Place place = procedure_.place_of(pointer);

@@ -4,7 +4,7 @@ import os
 
 import pytest
 from fortran import DEVICES, ON_TEST_HIP, SOURCES, build, build_text, run
-from harness import BUILD, WAVEKILN
+from harness import BUILD, SANITIZER, WAVEKILN
 
 FILL = """real a(5000)
 do concurrent (i = 1:5000)
@@ -189,6 +189,8 @@ def test_failed_build_leaves_nothing(work):
 
 @pytest.mark.parametrize("flag", ["-fuse-ld=lld", "-static", "-no-pie", "-O0", "-Wl,--gc-sections"])
 def test_ways_of_linking(work, flag):
+    if SANITIZER and flag == "-static":
+        pytest.skip("a sanitizer needs the dynamic linker")
     build_text(work, FILL, flag)
     result = run(work, "sim")
     assert result.stdout == "77.\n" and result.stats["launches"] == 1
