@@ -53,10 +53,11 @@ class MatrixCore final : public Hazard {
     const auto& sources = step.instruction.src;
     for (size_t i = 0; i < sources.size(); ++i)
       check(step, sources[i], !is_matrix(step) ? Use::read : i == 2 ? Use::sums : Use::factor);
-    if (!is_matrix(step)) return check(step, step.instruction.dst[0], Use::write);
+    if (!is_matrix(step)) check(step, step.instruction.dst[0], Use::write);
+    if (!is_matrix(step) && (chip_ != Chip::gfx9 || step.op() != Op::v_accvgpr_write_b32)) return;
     for (unsigned between = 0; between < 4 && between < history_.now(); ++between) {
       if (is_valu(earlier(between)) && earlier(between).writes_exec())
-        too_soon(between, 4, "an MFMA follows a VALU write of EXEC");
+        too_soon(between, 4, "the matrix core is used after a VALU write of EXEC");
     }
   }
 
@@ -134,8 +135,7 @@ class MatrixCore final : public Hazard {
     const bool is_mfma = use == Use::factor || use == Use::sums;
     if (chip_ == Chip::gfx9) {
       if (use == Use::write) return 0;
-      if (first.op() == Op::v_accvgpr_write_b32)
-        return use == Use::sums ? 1 : use == Use::factor ? 3 : 0;
+      if (first.op() == Op::v_accvgpr_write_b32) return use == Use::sums ? 1 : 3;
       if (is_memory(then)) return first.op() == Op::v_accvgpr_read_b32 ? 2 : 0;
       return is_mfma || then.op() == Op::v_accvgpr_write_b32 ? 2 : 0;
     }

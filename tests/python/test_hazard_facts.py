@@ -208,6 +208,47 @@ for name, size, width in [
         )
 
 
+def a(first, count=1):
+    return v(first, count, "agpr")
+
+
+def old_mfma(name, size, result=16, factor=v(2), sums=16):
+    """On gfx908 the sums are always in AGPRs."""
+    operands = f"{factor}, {v(4)}, {a(sums, size)}"
+    return f"{a(result, size)} = V_MFMA_{name}_e64 {operands}, 0, 0, 0, {FLOAT}"
+
+
+def from_agpr(to, source):
+    return f"{v(to)} = V_ACCVGPR_READ_B32_e64 {a(source)}, {E}"
+
+
+def to_agpr(to, source=0):
+    return f"{a(to)} = V_ACCVGPR_WRITE_B32_e64 {v(source)}, {E}"
+
+
+SMALL = old_mfma("F32_4X4X1F32", 4)
+GFX908 = {
+    "MFMA of a fresh VGPR": ([move(2)], SMALL),
+    "MFMA after cmpx": ([CMPX], SMALL),
+    "AGPR of a fresh VGPR": ([move(0)], to_agpr(16)),
+    "AGPR after cmpx": ([CMPX], to_agpr(16)),
+    "sums just written": ([to_agpr(16)], SMALL),
+    "factor just written": ([to_agpr(0)], old_mfma("F32_4X4X1F32", 4, factor=a(0))),
+    "AGPR just written": ([to_agpr(16)], from_agpr(2, 16)),
+    "AGPR stored": ([from_agpr(16, 0)], GLOBAL_STORE),
+}
+for name, size in [("F32_4X4X1F32", 4), ("F32_16X16X4F32", 4), ("F32_32X32X2F32", 16)]:
+    product = [old_mfma(name, size)]
+    GFX908[f"{name} read"] = (product, from_agpr(2, 16))
+    GFX908[f"{name} overwritten"] = (product, to_agpr(16))
+    GFX908[f"{name} as a factor"] = (product, old_mfma(name, size, 40, a(16), 40))
+    GFX908[f"{name} as part of the sums"] = (product, old_mfma("F32_32X32X2F32", 16, 40, sums=14))
+    if name != "F32_4X4X1F32":
+        GFX908[f"{name} sums overwritten"] = ([old_mfma(name, size, 40)], to_agpr(16))
+for name, (before, then) in GFX908.items():
+    CASES[f"gfx908 {name}"] = ("gfx908", before, SALU_GAP, [then])
+
+
 def machine_ir(before, gap, after):
     return "".join(
         f"---\nname: f{n}\nbody: |\n  bb.0:\n"
