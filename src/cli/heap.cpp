@@ -2,6 +2,7 @@
 
 #include <malloc.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -18,6 +19,12 @@ constexpr size_t kHeapBytesPerInputByte = 256;  // At worst. Only what is touche
 // A virtual machine may have to ask its host for a huge page, which takes longer than a small job.
 constexpr size_t kLargeInputBytes = 128 << 10;
 
+size_t most_address_space() {
+  rlimit limit{.rlim_cur = RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &limit);
+  return std::min<size_t>(limit.rlim_cur, sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+}
+
 }  // namespace
 
 void tune_allocator() {
@@ -28,8 +35,7 @@ void tune_allocator() {
 
 // With huge pages, one fault brings in what would take 512. The system may ignore the advice.
 void prepare_heap(size_t input_bytes, bool is_first_thread) {
-  const size_t half_of_memory = sysconf(_SC_PHYS_PAGES) / 2 * sysconf(_SC_PAGESIZE);
-  const size_t wanted = std::min(kHeapBytesPerInputByte * input_bytes, half_of_memory);
+  const size_t wanted = std::min(kHeapBytesPerInputByte * input_bytes, most_address_space() / 4);
   const size_t size = std::max(kThreadHeapBytes, is_first_thread ? wanted : 0);
   auto* heap = static_cast<char*>(std::malloc(size));
   if (heap == nullptr) return;

@@ -91,6 +91,10 @@ void note_origin(const Source& source, Error& error) {
   const Location place =
       error.location.known() || error.notes.empty() ? error.location : error.notes.back().location;
   if (!place.known() || is_spirv_binary(source.text())) return;
+  if (has_lines(source.text()) && source.text()
+                                      .substr(std::min<size_t>(place.offset, source.text().size()))
+                                      .starts_with("\u00a0"))
+    error.text = "this is a no-break space; type a plain one";
   const llvm::Origin origin = llvm::origin_of(source, place);
   if (!origin.global.empty())
     error.notes.push_back({{}, fmt::format("this is in '@{}'", origin.global)});

@@ -21,7 +21,8 @@ ir::Module read_alone(const Source& source, const CompileOptions& options);
 // The same, then links it for its target.
 ir::Module read_module(const Source& source, const CompileOptions& options);
 
-// Adds the source line that debug information gives for the error's place, if it gives one.
+// Says what cannot be seen at the error's place: a no-break space, or the source line that debug
+// information gives for it.
 void note_origin(const Source& source, Error& error);
 
 // The options' target; without one, the module's own; without that, gfx1100.

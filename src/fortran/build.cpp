@@ -79,6 +79,7 @@ class Build {
         const std::string object = folder_.path_for(fmt::format("{}.o", &job - jobs_.data()));
         std::ranges::replace(linker->words, std::exchange(job.output(), object), object);
       }
+      if (is_last_step(job)) hold_back(job);
       if (job.kind == Job::Kind::compile) compile(job, linker != nullptr);
       if (job.kind == Job::Kind::link) add_runtime(job);
       if (job.kind == Job::Kind::compile) continue;
@@ -86,9 +87,38 @@ class Build {
       Process(shown(job.words)).finish();
     }
     finish_back_ends(0);
+    publish();
   }
 
  private:
+  struct Product {
+    std::string path;
+    std::string draft;
+  };
+
+  bool is_last_step(Job& job) const {
+    if (!job.has("-o") || job.output() == "-") return false;
+    return std::ranges::none_of(std::span(jobs_).subspan(&job - jobs_.data() + 1),
+                                [&](const Job& later) { return later.has(job.output()); });
+  }
+
+  // Flang and the linker write in place, so a failure or an interrupt would cost the old file.
+  void hold_back(Job& job) {
+    const std::string draft = folder_.path_for(fmt::format("product-{}", products_.size()));
+    products_.push_back({std::exchange(job.output(), draft), draft});
+  }
+
+  void publish() const {
+    std::deque<std::string> contents;
+    std::vector<Output> outputs;
+    for (const auto& [path, draft] : products_) {
+      if (!fs::exists(draft)) continue;  // The linker may only have been asked for its version.
+      outputs.push_back({path, contents.emplace_back(read_file(draft)),
+                         static_cast<unsigned>(fs::status(draft).permissions())});
+    }
+    write_files(outputs);
+  }
+
   Words shown(Words command) const {
     if (is_verbose_) fmt::print(stderr, "{}\n", spell_command(command));
     return command;
@@ -167,6 +197,7 @@ class Build {
   const bool is_verbose_;
   std::deque<Process> back_ends_;
   std::vector<offload::Unit> units_;
+  std::vector<Product> products_;
 };
 
 }  // namespace

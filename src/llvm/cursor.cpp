@@ -134,7 +134,7 @@ void Cursor::skip_body() {
 void Cursor::fail_expecting(std::string_view what) const {
   if (at_end()) fail(location(), "expected {}, but the input ends here", what);
   const auto first = static_cast<unsigned char>(peek());
-  if (rest().starts_with("\u00a0")) fail(location(), "this is a no-break space; type a plain one");
+
   if (first < ' ' || first > '~') {
     fail(location(), "expected {}, but found the byte {:#04x}", what, first);
   }

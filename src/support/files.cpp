@@ -61,10 +61,10 @@ class Replacement {
     if (!name_.empty()) unlink(name_.c_str());
   }
 
-  void write(std::string_view bytes) const {
-    if (struct stat old{}; stat(destination_.c_str(), &old) == 0)
-      file_.check(fchmod(file_.number(), old.st_mode & ACCESSPERMS) == 0);
-    file_.write_all(bytes);
+  void write(const Output& output) const {
+    if (struct stat old{}; output.mode || stat(destination_.c_str(), &old) == 0)
+      file_.check(fchmod(file_.number(), output.mode.value_or(old.st_mode) & ACCESSPERMS) == 0);
+    file_.write_all(output.bytes);
   }
   void take_place() {
     file_.check(std::rename(name_.c_str(), destination_.c_str()) == 0);
@@ -79,7 +79,7 @@ class Replacement {
 
 // False, with nothing written, for a regular file or a new one.
 bool write_in_place(const Output& output) {
-  const auto& [path, bytes] = output;
+  const auto& [path, bytes, mode] = output;
   struct stat old{};
   const bool exists = stat(path.c_str(), &old) == 0;
   const bool is_output = path == "-" || (exists && is_standard_output(old));
@@ -113,7 +113,7 @@ void write_files(std::span<const Output> outputs) {
   }
   const Uninterrupted guard;  // Temporary files go first.
   std::list<Replacement> replacements;
-  for (const Output* file : files) replacements.emplace_back(file->path).write(file->bytes);
+  for (const Output* file : files) replacements.emplace_back(file->path).write(*file);
   for (Replacement& replacement : replacements) replacement.take_place();
 }
 

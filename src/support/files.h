@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -17,6 +18,8 @@ std::string read_file(const std::string& path, size_t limit = SIZE_MAX / 4);
 struct Output {
   std::string path;
   std::string_view bytes;
+  std::optional<unsigned>
+      mode;  // Without one, a file keeps its permissions or gets the usual ones.
 };
 
 // Regular files are replaced only once all are written, so a failure or an interrupt leaves the old

@@ -111,6 +111,15 @@ def test_the_message_points_at_the_mistake(work, text, message):
     assert re.match(rf"bad\.ll:{len(before)}:{len(before[-1]) + 1}: error: .*{message}", headline)
 
 
+@pytest.mark.parametrize(
+    "name, text",
+    [("a.ll", "declare\u00a0void @f()"), ("a.fir", "func.func\u00a0@f() {\nreturn\n}")],
+)
+def test_a_no_break_space_is_named(work, name, text):
+    errors = work.wavekiln("check", work.write(name, text), status=1).stderr
+    assert f":1:{text.index(chr(0xA0)) + 1}: error: this is a no-break space" in errors
+
+
 def test_a_message_shows_the_line_and_a_caret(work):
     work.write("bad.ll", "define void @f() {\r\n\tret i32 %é\r\n}\r\n")
     assert work.wavekiln("check", "bad.ll", status=1).stderr.splitlines()[1:] == [

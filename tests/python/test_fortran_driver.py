@@ -187,6 +187,17 @@ def test_failed_build_leaves_nothing(work):
     assert "unknown argument" in build(work, "test.f90", "-fwhatever", status=1)
 
 
+def test_failed_link_keeps_the_old_program(work):
+    build_text(work, FILL)
+    assert "undefined" in build_text(work, "call nowhere()\nend", status=1)
+    assert run(work, "sim").stdout == "77.\n"
+
+
+@pytest.mark.parametrize("flags", [["-c"], ["-S"], []])
+def test_missing_folder_is_named(work, flags):
+    assert "cannot write 'no/a'" in build_text(work, FILL, *flags, "-o", "no/a", status=1)
+
+
 @pytest.mark.parametrize("flag", ["-fuse-ld=lld", "-static", "-no-pie", "-O0", "-Wl,--gc-sections"])
 def test_ways_of_linking(work, flag):
     if SANITIZER and flag == "-static":
