@@ -23,6 +23,22 @@ constexpr uint32_t kSmallCalleeOfAlloca = 3000;
 // Only callees without a limit of their own can grow a function exponentially; this ends that.
 constexpr uint32_t kLargestCaller = 1 << 20;
 
+// A chain of functions that each have one call is copied, and optimized, at every link. After this
+// many, the chain so far waits for the function at the end, so that the cost stays linear.
+constexpr uint32_t kMaxCopies = 16;
+
+// As far as its heading says.
+bool may_be_inlined(const ir::Global& global) {
+  const ir::Function& function = *global.function;
+  const auto is_byval = [](const ir::Parameter& parameter) {
+    return parameter.flags.has(ir::ParameterFlag::byval);
+  };
+  return !function.flags.has(ir::FunctionFlag::no_inline) && global.linkage != ir::Linkage::weak &&
+         !function.signature.variadic &&
+         function.signature.convention <= ir::CallingConvention::cold &&
+         std::ranges::none_of(function.signature.parameters, is_byval);
+}
+
 bool points_into_alloca(const ir::Body& body, Value pointer) {
   for (int steps = 0;
        steps < 4 && (body.op(pointer) == Op::ptr_add || body.op(pointer) == Op::addrspacecast);
@@ -148,14 +164,8 @@ void Inliner::finish(GlobalId id) {
   Summary& summary = summaries_[id];
 
   if (summary.uses == 0) return;
-  const auto is_byval = [](const ir::Parameter& parameter) {
-    return parameter.flags.has(ir::ParameterFlag::byval);
-  };
-  summary.can_be_inlined = !function.flags.has(ir::FunctionFlag::no_inline) &&
-                           global.linkage != ir::Linkage::weak && !function.signature.variadic &&
-                           function.signature.convention <= ir::CallingConvention::cold &&
-                           std::ranges::none_of(function.signature.parameters, is_byval) &&
-                           std::ranges::count(summary.named, id) == 0;
+  summary.can_be_inlined = may_be_inlined(global) && std::ranges::count(summary.named, id) == 0;
+  summary.ends_long_chain = summary.copies >= kMaxCopies && summary.uses == 1;
   const ir::Body& body = function.body;
   for (BlockId block{0}; block.id < body.block_count(); ++block.id) {
     for (const Value v : body.instructions(block)) {
@@ -168,7 +178,9 @@ void Inliner::finish(GlobalId id) {
   }
 }
 
-bool Inliner::is_worth_inlining(const ir::Body& caller, Value call, bool in_kernel) const {
+bool Inliner::is_worth_inlining(GlobalId caller_id, Value call) const {
+  const ir::Global& calling = module_.globals[caller_id];
+  const ir::Body& caller = calling.function->body;
   if (caller.op(caller.operand(call, 0)) != Op::global_address) return false;
   const GlobalId id = caller.global(caller.operand(call, 0));
   const Summary& callee = summaries_[id];
@@ -182,6 +194,8 @@ bool Inliner::is_worth_inlining(const ir::Body& caller, Value call, bool in_kern
                           &ir::Parameter::type)) {
     return false;
   }
+  if (callee.ends_long_chain)
+    return summaries_[caller_id].uses != 1 || !calling.is_discardable() || !may_be_inlined(calling);
   if (global.function->flags.has(ir::FunctionFlag::always_inline) || callee.uses == 1) return true;
   // LLVM's optimizer gives this convention to the functions whose calls it chose to keep.
   if (signature.convention == ir::CallingConvention::fast) return callee.size <= kTinyCallee;
@@ -189,22 +203,28 @@ bool Inliner::is_worth_inlining(const ir::Body& caller, Value call, bool in_kern
       caller.operands(call), [&](Value x) { return points_into_alloca(caller, x); });
   const bool takes_constant = std::ranges::any_of(
       caller.operands(call).subspan(1), [&](Value x) { return caller.op(x) == Op::constant; });
-  return callee.size <= (takes_alloca                  ? kSmallCalleeOfAlloca
-                         : takes_constant && in_kernel ? kSmallCalleeOfConstant
-                                                       : kSmallCallee);
+  return callee.size <= (takes_alloca                                      ? kSmallCalleeOfAlloca
+                         : takes_constant && calling.function->is_kernel() ? kSmallCalleeOfConstant
+                                                                           : kSmallCallee);
 }
 
 bool Inliner::inline_calls(GlobalId caller) {
   if (summaries_[caller].named.empty()) return false;
   ir::Body& body = module_.globals[caller].function->body;
   bool changed = false;
-  // Later calls go first, so that splitting a block moves each instruction once.
-  for (Value v{body.value_count()}; v.id-- > 0;) {
-    if (body.op(v) != Op::call || !body.block_of(v) ||
-        !is_worth_inlining(body, v, module_.globals[caller].function->is_kernel()))
-      continue;
-    inline_call(body, v, module_.globals[body.global(body.operand(v, 0))].function->body);
-    changed = true;
+  // Later calls go first, so that splitting a block moves each instruction once. Of the calls that
+  // come in with a callee, only the rest of a long chain cannot wait for the next round.
+  for (uint32_t start = 0, end = body.value_count(); start != end;
+       start = std::exchange(end, body.value_count())) {
+    for (Value v{end}; v.id-- > start;) {
+      if (body.op(v) != Op::call || !body.block_of(v) || !is_worth_inlining(caller, v)) continue;
+      const GlobalId id = body.global(body.operand(v, 0));
+      const Summary& callee = summaries_[id];
+      if (start > 0 && !callee.ends_long_chain) continue;
+      inline_call(body, v, module_.globals[id].function->body);
+      summaries_[caller].copies = std::max(summaries_[caller].copies, callee.copies + 1);
+      changed = true;
+    }
   }
   if (changed) body.resolve_replacements();
   return changed;

@@ -37,13 +37,15 @@ class Inliner {
     uint32_t uses = 0;
     uint32_t size = 0;
     uint32_t height = 0;
+    uint32_t copies = 0;  // How many times in a row its innermost part has been inlined.
+    bool ends_long_chain = false;
     bool can_be_inlined = false;
     std::vector<ir::GlobalId> named;    // A function for each use.
     std::vector<ir::GlobalId> counted;  // The same, as `uses` has it.
   };
 
   void order_by_height();
-  bool is_worth_inlining(const ir::Body& caller, ir::Value call, bool in_kernel) const;
+  bool is_worth_inlining(ir::GlobalId caller, ir::Value call) const;
 
   ir::Module& module_;
   Table<ir::GlobalId, Summary> summaries_;

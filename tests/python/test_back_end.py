@@ -183,6 +183,62 @@ def test_a_branch_too_far_for_its_immediate(work, target):
     np.testing.assert_array_equal(per_lane(work, target, body), np.where(IDS < 10, x, -1))
 
 
+@generations
+def test_branches_nested_beyond_the_sgprs(work, target):
+    """Two nests in a loop, so that the slots of their masks are used again."""
+    depth = 90
+
+    def add(name, amount):
+        return f"%{name} = atomicrmw add ptr addrspace(1) %slot, i32 {amount} monotonic\n"
+
+    def nest(n):
+        down = "".join(
+            f"%{n}c{i} = icmp ugt i32 %id, {i}\n"
+            f"br i1 %{n}c{i}, label %{n}in{i}, label %{n}{'else' if i % 3 else 'out'}{i}\n{n}in{i}:\n"
+            for i in range(depth)
+        )
+        other = "{n}else{i}:\n" + add("{n}y{i}", 1000) + "br label %{n}out{i}\n"
+        up = "".join(
+            f"br label %{n}out{i}\n{other.format(n=n, i=i) if i % 3 else ''}{n}out{i}:\n"
+            + add(f"{n}z{i}", 1)
+            for i in reversed(range(depth))
+        )
+        return down + up
+
+    body = f"""br label %head
+        head:
+          %trip = phi i32 [0, %entry], [%next, %bout0]
+          {nest("a")}{nest("b")}
+          %next = add i32 %trip, 1
+          %again = icmp ult i32 %next, 40
+          br i1 %again, label %head, label %done
+        done:
+          %result = load volatile i32, ptr addrspace(1) %slot"""
+    once = np.minimum(IDS + 1, depth) + 1000 * ((IDS < depth) & (IDS % 3 != 0))
+    np.testing.assert_array_equal(per_lane(work, target, body), 80 * once)
+
+
+def test_a_long_chain_of_calls_is_inlined_whole(work):
+    links = 200
+    chain = "".join(
+        f"""define internal i32 @f{i}(i32 %x) {{
+          %y = mul i32 %x, {2 * i + 3}
+          %z = {f"call i32 @f{i + 1}(i32 %y)" if i + 1 < links else "add i32 %y, 1"}
+          %w = xor i32 %z, %x
+          ret i32 %w
+        }}\n"""
+        for i in range(links)
+    )
+    arguments = [IDS]
+    for i in range(links):
+        arguments.append(arguments[-1] * np.int32(2 * i + 3))
+    expected = np.bitwise_xor.reduce([arguments[-1] + 1, *arguments[:-1]])
+    result = per_lane(work, "gfx1100", "%result = call i32 @f0(i32 %id)", chain)
+    np.testing.assert_array_equal(result, expected)
+    options = ["--target", "gfx1100", "--emit", "asm"]
+    assert "s_swappc" not in work.wavekiln("compile", "module.ll", *options).stdout
+
+
 @both_waves
 def test_functions_of_unrelated_kernels_share_the_lds(work, target):
     def user(name, words):

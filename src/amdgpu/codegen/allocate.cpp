@@ -290,6 +290,8 @@ class Round {
 Allocation allocate_registers(MachineFunction& function, Liveness& liveness, const Frame& frame,
                               const Target& target, RegisterLimits limits) {
   Allocation result;
+  result.spill_slots[index(Bank::scalar)] = result.spilled_dwords[index(Bank::scalar)] =
+      function.mask_slots;
   AgprPool agprs{limits.agprs};
   for (;; liveness = Liveness(function)) {
     Round round(function, liveness, frame, target, result);

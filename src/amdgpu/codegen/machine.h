@@ -98,6 +98,7 @@ struct MachineFunction {
   std::vector<Edge> logical_edges;
   std::vector<Temp> temps;
   std::vector<InlineAssembly> inline_assembly;  // Indexed by the `offset` of p_inline_asm.
+  uint32_t mask_slots = 0;  // The spill slots for SGPRs that selection has used.
 
   Operand add_temps(Bank bank, unsigned dwords) {
     const auto first = static_cast<uint32_t>(temps.size());

@@ -1,10 +1,11 @@
 // At which points each register of one bank is taken: a bit for each point.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
-#include <utility>
 #include "support/bits.h"
 
 namespace wk::amdgpu {
@@ -17,12 +18,19 @@ class RegisterFile {
   unsigned size() const { return registers_; }
 
   bool is_free(unsigned number, uint32_t start, uint32_t end) const {
-    const uint64_t* word = &bits_[size_t{start / 64} * registers_ + number];
-    uint64_t wanted = from(start);
-    for (uint32_t more = (end - 1) / 64 - start / 64; more > 0; --more, word += registers_) {
-      if ((*word & std::exchange(wanted, ~uint64_t{0})) != 0) return false;
+    const uint32_t first = start / 64;
+    const uint32_t last = (end - 1) / 64;
+    const auto word = [&](uint32_t index) { return bits_[size_t{index} * registers_ + number]; };
+    if (first == last) return (word(first) & from(start) & up_to(end)) == 0;
+    if (((word(first) & from(start)) | (word(last) & up_to(end))) != 0) return false;
+    uint32_t& obstacle = obstacles_[number];
+    if (obstacle > first && obstacle < last) return false;
+    for (uint32_t index = first + 1; index < last; ++index) {
+      if (word(index) == 0) continue;
+      obstacle = index;
+      return false;
     }
-    return (*word & wanted & up_to(end)) == 0;
+    return true;
   }
   void take(unsigned number, uint32_t start, uint32_t end) {
     uint64_t* word = &bits_[size_t{start / 64} * registers_ + number];
@@ -52,6 +60,8 @@ class RegisterFile {
 
   unsigned registers_;
   std::vector<uint64_t> bits_;
+  // A word that was last found taken. Of many long ranges, each would search its way to it again.
+  mutable std::array<uint32_t, 256> obstacles_{};
 };
 
 }  // namespace wk::amdgpu

@@ -12,8 +12,9 @@ namespace wk::amdgpu {
 using IrOp = ir::Op;
 using legalize::for_each_phi;
 
-// Each has a mask that is live all the way to it, so the cost is this number times the blocks.
+// Each has a mask, and those that leave the SGPRs must fit in the lanes of some VGPRs.
 constexpr size_t kMaxWaitingBlocks = 2048;
+constexpr uint32_t kMaxMasksInSgprs = 64;
 
 Selector::Entry Selector::choose_entry(BlockId block, bool takes_all_lanes) const {
   const Value first = body_.first(block);
@@ -52,9 +53,11 @@ void Selector::plan_blocks() {
 
   uint32_t label = 0;
   size_t waiting_blocks = 0;
+  size_t most_waiting = 0;
   for (const BlockId block : loops.order()) {
     BlockPlan& plan = plans_[block];
     waiting_blocks += anchored_[block.id].size() - (in_.uniformity.is_deferred(block) ? 1 : 0);
+    most_waiting = std::max(most_waiting, waiting_blocks);
     if (waiting_blocks > kMaxWaitingBlocks)
       fail(body_.location(body_.terminator(block)),
            "divergent branches nest more than {} deep here", kMaxWaitingBlocks);
@@ -63,11 +66,72 @@ void Selector::plan_blocks() {
       if (sources.size() == 1 && sources[0] == loops.anchor(block) &&
           plans_[sources[0]].saves_exec && body_.successors(sources[0]).size() == 2) {
         plan.entry = Entry::other_side;
+        plans_[sources[0]].has_other_side = true;
       }
     }
     // The test for an empty mask is a machine block of its own.
     plan.label = label;
     label += plan.entry >= Entry::other_side && in_.uniformity.waiting_at_entry(block) ? 2 : 1;
+  }
+  if (most_waiting > kMaxMasksInSgprs) plan_mask_slots();
+}
+
+// The masks around a deep nest would be spilled anyway, after liveness had followed each of them
+// through every block. They go to their slots at once.
+void Selector::plan_mask_slots() {
+  struct Open {
+    BlockId anchor;
+    uint32_t height = 0;  // Of the nest inside it.
+  };
+  std::vector<Open> open;
+  const auto for_each_anchor = [&](auto begin, auto end) {
+    for (const BlockId block : in_.loops.order()) {
+      if (!open.empty() && anchored_[open.back().anchor.id].back() == block) {
+        const Open closed = open.back();
+        open.pop_back();
+        end(closed);
+      }
+      if (!plans_[block].saves_exec) continue;
+      open.push_back({block});
+      begin(plans_[block]);
+    }
+  };
+  for_each_anchor([](BlockPlan&) {},
+                  [&](const Open& closed) {
+                    if (closed.height >= kMaxMasksInSgprs) plans_[closed.anchor].first_slot = 0;
+                    if (!open.empty())
+                      open.back().height = std::max(open.back().height, closed.height + 1);
+                  });
+  uint32_t taken = 0;
+  for_each_anchor(
+      [&](BlockPlan& plan) {
+        if (!plan.first_slot) return;
+        plan.first_slot = taken;
+        taken += (plan.has_other_side ? 2 : 1) * target_.lane_mask_dwords();
+        function_.mask_slots = std::max(function_.mask_slots, taken);
+      },
+      [&](const Open& closed) { taken = plans_[closed.anchor].first_slot.value_or(taken); });
+}
+
+// An anchor keeps its EXEC, and then its branch's condition.
+Operand Selector::kept_mask(BlockId anchor, unsigned index) {
+  const BlockPlan& plan = plans_[anchor];
+  if (!plan.first_slot || anchor == block_)
+    return index == 0 ? plan.saved_exec : mask(input(body_.terminator(anchor), 0));
+  const Operand kept = out_.new_mask();
+  out_.append({.op = Op::p_reload,
+               .offset = static_cast<int32_t>(*plan.first_slot + index * kept.dwords),
+               .dst = {kept}});
+  return kept;
+}
+
+void Selector::put_masks_aside() {
+  const BlockPlan& plan = plans_[block_];
+  for (unsigned i = 0; plan.first_slot && i < (plan.has_other_side ? 2 : 1); ++i) {
+    const Operand kept = out_.in_sgpr(kept_mask(block_, i));
+    out_.append({.op = Op::p_spill,
+                 .offset = static_cast<int32_t>(*plan.first_slot + i * target_.lane_mask_dwords()),
+                 .src = {kept}});
   }
 }
 
@@ -100,11 +164,11 @@ void Selector::enter_block(BlockId block) {
     const bool if_true = body_.successors(anchor)[0] == block;
     const Op op = if_true ? out_.mask_op(Op::s_and_b32, Op::s_and_b64)
                           : out_.mask_op(Op::s_and_not1_b32, Op::s_and_not1_b64);
-    out_.emit_to(out_.exec(), op, plans_[anchor].saved_exec,
-                 mask(input(body_.terminator(anchor), 0)));
+    const Operand condition = kept_mask(anchor, 1);
+    out_.emit_to(out_.exec(), op, kept_mask(anchor, 0), condition);
   } else {
     out_.copy(out_.exec(),
-              plan.entry == Entry::restore ? plans_[anchor].saved_exec : plan.waiting_lanes);
+              plan.entry == Entry::restore ? kept_mask(anchor, 0) : plan.waiting_lanes);
   }
   if (const BlockId next = in_.uniformity.waiting_at_entry(block);
       next && plan.entry != Entry::restore) {
@@ -240,9 +304,11 @@ void Selector::select_branch(Value v) {
   if (plan.saves_exec) plan.saved_exec = out_.new_mask();
   if (follows_one_side) {
     narrow_exec(ways[near], plan.saved_exec);
+    put_masks_aside();
     jump(Op::s_cbranch_execz, in_.uniformity.waiting_at_exit(block_));
   } else {
     if (plan.saves_exec) out_.copy(plan.saved_exec, out_.exec());
+    put_masks_aside();
     const BlockId far = condition && !diverges ? next_on_way_to(successors[1 - near]) : BlockId{};
     if (far && far != next_on_way_to(successors[near]))
       jump(near == 0 ? Op::s_cbranch_scc0 : Op::s_cbranch_scc1, far);

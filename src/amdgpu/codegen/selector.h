@@ -64,6 +64,8 @@ class Selector {
     uint32_t label = 0;
     Entry entry = Entry::direct;
     bool saves_exec = false;
+    bool has_other_side = false;
+    std::optional<uint32_t> first_slot;  // Where its masks are kept, if not in SGPRs.
     Operand saved_exec;
     Operand waiting_lanes;
   };
@@ -78,6 +80,9 @@ class Selector {
     Operand lanes;
   };
   void plan_blocks();
+  void plan_mask_slots();
+  void put_masks_aside();
+  Operand kept_mask(BlockId anchor, unsigned index);
   Entry choose_entry(BlockId block, bool takes_all_lanes) const;
   void begin_machine_block();
   void enter_block(BlockId block);
