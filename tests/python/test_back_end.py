@@ -218,6 +218,20 @@ def test_branches_nested_beyond_the_sgprs(work, target):
     np.testing.assert_array_equal(per_lane(work, target, body), 80 * once)
 
 
+@both_waves
+def test_more_uniform_values_than_the_lanes_of_all_vgprs(work, target):
+    count = 17000
+    down = "".join(f"%u{i + 1} = mul i32 %u{i}, %u0\n" for i in range(count))
+    up = "".join(f"%x{i} = xor i32 %x{i + 1}, %u{i}\n" for i in reversed(range(count)))
+    body = f"""%group = call i32 @llvm.amdgcn.workgroup.id.x()
+        %u0 = add i32 %group, 3
+        {down}%x{count} = add i32 %id, %u{count}
+        {up}%result = add i32 %x0, 0"""
+    powers = np.cumprod(np.full(count + 1, 3, np.int32), dtype=np.int32)
+    expected = (IDS + powers[-1]) ^ np.bitwise_xor.reduce(powers[:-1])
+    np.testing.assert_array_equal(per_lane(work, target, body), expected)
+
+
 def test_a_long_chain_of_calls_is_inlined_whole(work):
     links = 200
     chain = "".join(

@@ -28,6 +28,15 @@ def open_branches(count):
     return kernel(f"{head}{down}in{count}:\n{up}")
 
 
+def nested_loops(count):
+    down = "".join(f"br label %in{i}\nin{i}:\n" for i in range(count))
+    up = "".join(
+        f"%c{i} = load volatile i1, ptr addrspace(1) %p\nbr i1 %c{i}, label %in{i}, label %out{i}\nout{i}:\n"
+        for i in reversed(range(count))
+    )
+    return kernel(down + up)
+
+
 def copy_of(type):
     return kernel(
         f"%v = load volatile {type}, ptr addrspace(1) %p\nstore {type} %v, ptr addrspace(1) %p"
@@ -50,7 +59,8 @@ LLVM_IR = {
     ),
     "more than 65536 parts": copy_of(f"[{2**40} x i8]"),
     "at most 128 can be passed": "declare <129 x i32> @f()\n" + kernel("call <129 x i32> @f()"),
-    "more than 2048 deep": open_branches(2100),
+    "branches nest more than 2048 deep": open_branches(2100),
+    "loops nest more than 2048 deep": nested_loops(10000),
     "initialized bytes": f"@a = addrspace(1) global {{ [{2**40} x i8], i8 }} "
     f"{{ [{2**40} x i8] zeroinitializer, i8 1 }}",
 }  # fmt: skip

@@ -287,8 +287,9 @@ class Round {
 
 }  // namespace
 
-Allocation allocate_registers(MachineFunction& function, Liveness& liveness, const Frame& frame,
-                              const Target& target, RegisterLimits limits) {
+std::optional<Allocation> allocate_registers(MachineFunction& function, Liveness& liveness,
+                                             const Frame& frame, const Target& target,
+                                             RegisterLimits limits) {
   Allocation result;
   result.spill_slots[index(Bank::scalar)] = result.spilled_dwords[index(Bank::scalar)] =
       function.mask_slots;
@@ -310,6 +311,8 @@ Allocation allocate_registers(MachineFunction& function, Liveness& liveness, con
     result.spilled_dwords[index(bank)] +=
         spill(function, round.webs(), left_over, result.spill_slots[index(bank)],
               bank == Bank::vector ? agprs : none);
+    if (result.spill_slots[index(Bank::scalar)] - function.mask_slots > limits.sgpr_slots)
+      return std::nullopt;
   }
 }
 

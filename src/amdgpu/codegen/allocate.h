@@ -7,6 +7,8 @@
 // SGPRs spill to lanes of VGPRs that are kept for that, and VGPRs to AGPRs or to scratch.
 #pragma once
 
+#include <optional>
+
 #include "amdgpu/codegen/abi.h"
 #include "amdgpu/codegen/schedule.h"
 
@@ -30,9 +32,10 @@ struct Allocation {
   }
 };
 
-// Spilling changes the function, and `liveness` with it.
-Allocation allocate_registers(MachineFunction& function, Liveness& liveness, const Frame& frame,
-                              const Target& target, RegisterLimits limits);
+// Spilling changes the function, and `liveness` with it. None if `limits.sgpr_slots` are too few.
+std::optional<Allocation> allocate_registers(MachineFunction& function, Liveness& liveness,
+                                             const Frame& frame, const Target& target,
+                                             RegisterLimits limits);
 
 // Fails as a bug unless each temporary is still in its register wherever it is read.
 void check_allocation(const MachineFunction& function, const Liveness& liveness,

@@ -20,6 +20,7 @@ constexpr size_t kMaxInstructionsWithShortJumps = 32767 / 5;
 // A function that saves nothing leaves these to its callers, for the SGPRs that they spill.
 constexpr unsigned kCallerLaneVgprs = 4;
 constexpr unsigned kAgprs = 256;
+constexpr unsigned kLaneVgprDivisor = 3;
 
 RegisterLimits register_limits(const ir::Function& function, const Target& target,
                                const CodegenOptions& options) {
@@ -63,19 +64,29 @@ void count_registers(const Code& code, const Allocation& allocation, Resources& 
   resources.spilled_vgprs = allocation.spilled_dwords[static_cast<size_t>(Bank::vector)];
 }
 
-Code generate(const SelectionInput& input, const CodegenOptions& options, Resources& resources,
+Code generate(SelectionInput input, const CodegenOptions& options, Resources& resources,
               RegisterSet& clobbers) {
   const Target& target = input.target;
   RegisterLimits limits = register_limits(input.function, target, options);
   if (input.plan.is_private_leaf(input.id) && limits.vgprs > 16 * kCallerLaneVgprs)
     limits.vgprs -= kCallerLaneVgprs;
+  // Spilled SGPRs take the lanes of VGPRs, and must leave most of those to the rest.
+  if (!input.spares_sgprs) limits.sgpr_slots = limits.vgprs / kLaneVgprDivisor * target.wave_size();
   Frame& frame = resources.frame;
+  const Frame first_frame = frame;
   MachineFunction function = select_instructions(input, frame);
   if (frame.has_calls || !function.inline_assembly.empty()) limits.agprs = 0;
   remove_dead_code(function, target);
   Liveness liveness(function);
   if (options.optimize) schedule(function, liveness, target, limits);
-  const Allocation allocation = allocate_registers(function, liveness, frame, target, limits);
+  const std::optional<Allocation> allocated =
+      allocate_registers(function, liveness, frame, target, limits);
+  if (!allocated) {
+    frame = first_frame;
+    input.spares_sgprs = true;
+    return generate(input, options, resources, clobbers);
+  }
+  const Allocation& allocation = *allocated;
   if (options.verify) check_allocation(function, liveness, allocation, frame, target);
 
   if (allocation.spill_slots[static_cast<size_t>(Bank::vector)] != 0 &&

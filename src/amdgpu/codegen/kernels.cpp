@@ -13,9 +13,20 @@ struct Totals {
   uint32_t hidden_words = 0;
   uint32_t stack_bytes = 0;
   bool has_unbounded_stack = false;
+
+  // The stack is the deepest of the callees' until the function's own frame is added.
+  void add(const Totals& callee) {
+    sgprs = std::max(sgprs, callee.sgprs);
+    vgprs = std::max(vgprs, callee.vgprs);
+    agprs = std::max(agprs, callee.agprs);
+    hidden_words |= callee.hidden_words;
+    stack_bytes = std::max(stack_bytes, callee.stack_bytes);
+    has_unbounded_stack |= callee.has_unbounded_stack;
+  }
 };
 
-// Walks everything that one kernel can call.
+// Walks everything that one kernel can call. What it finds for a function with a bounded stack,
+// and so without recursion or unknown calls, holds for the other kernels too.
 class CallWalk {
  public:
   CallWalk(const ModulePlan& plan, std::span<const Resources> resources, const Target& target)
@@ -23,62 +34,60 @@ class CallWalk {
 
   Totals total(ir::GlobalId kernel) {
     ++walk_;
-    totals_ = {};
+
     kernel_ = &resources_[plan_.symbol(kernel)];
     has_followed_pointers_ = false;
     enter(kernel);
-    uint32_t depth = 0;
-    while (!stack_.empty()) {
+    for (;;) {
       Caller& caller = stack_.back();
       if (caller.callees.empty()) {
-        depth = resources_[caller.symbol].frame.bytes + caller.deepest;
-        visits_[caller.symbol] = {walk_, depth, false};
+        Totals totals = caller.totals;
+        totals.stack_bytes += resources_[caller.symbol].frame.bytes;
+        visits_[caller.symbol] = {totals.has_unbounded_stack ? walk_ : kEveryWalk, totals};
         stack_.pop_back();
-        if (!stack_.empty()) stack_.back().deepest = std::max(stack_.back().deepest, depth);
+        if (stack_.empty()) return totals;
+        stack_.back().totals.add(totals);
         continue;
       }
       const ir::GlobalId callee = caller.callees.back();
       caller.callees.pop_back();
-      if (const Visit& visit = visits_[plan_.symbol(callee)]; visit.walk != walk_) {
+      if (const Visit& visit = visits_[plan_.symbol(callee)]; visit.walk < walk_) {
         enter(callee);
       } else {
-        totals_.has_unbounded_stack |= visit.is_active;
-        caller.deepest = std::max(caller.deepest, visit.depth);
+        caller.totals.add(visit.totals);
       }
     }
-    totals_.stack_bytes = depth;
-    return totals_;
   }
 
  private:
+  static constexpr uint32_t kEveryWalk = ~uint32_t{0};
+
   struct Visit {
     uint32_t walk = 0;
-    uint32_t depth = 0;
-    bool is_active = false;
+    Totals totals;
   };
   struct Caller {
     uint32_t symbol;
     std::vector<ir::GlobalId> callees;
-    uint32_t deepest = 0;
+    Totals totals;
   };
 
   void enter(ir::GlobalId function) {
     const uint32_t symbol = plan_.symbol(function);
     const Resources& own = resources_[symbol];
-    visits_[symbol] = {walk_, 0, true};
-    stack_.push_back({symbol, {plan_.callees(function).begin(), plan_.callees(function).end()}});
-    totals_.sgprs = std::max(totals_.sgprs, own.sgprs);
-    totals_.vgprs = std::max(totals_.vgprs, own.vgprs);
-    totals_.agprs = std::max(totals_.agprs, own.agprs);
-    totals_.hidden_words |= own.frame.hidden_words;
-    totals_.has_unbounded_stack |=
-        own.frame.has_dynamic_alloca || plan_.has_unknown_calls(function);
+    // To come to it again before it ends is recursion.
+    visits_[symbol] = {walk_, {.has_unbounded_stack = true}};
+    Totals totals{own.sgprs, own.vgprs,
+                  own.agprs, own.frame.hidden_words,
+                  0,         own.frame.has_dynamic_alloca || plan_.has_unknown_calls(function)};
     if (own.vgpr_limit == 0) {
       // It is defined elsewhere, and may use all that the kernel could.
-      totals_.sgprs = target_.usable_sgprs();
-      totals_.vgprs = std::max(totals_.vgprs, kernel_->vgpr_limit);
-      totals_.hidden_words = ~uint32_t{0};
+      totals.sgprs = target_.usable_sgprs();
+      totals.vgprs = kernel_->vgpr_limit;
+      totals.hidden_words = ~uint32_t{0};
     }
+    stack_.push_back(
+        {symbol, {plan_.callees(function).begin(), plan_.callees(function).end()}, totals});
     if (plan_.has_unknown_calls(function) && !std::exchange(has_followed_pointers_, true)) {
       std::vector<ir::GlobalId>& callees = stack_.back().callees;
       callees.insert(callees.end(), plan_.address_taken().begin(), plan_.address_taken().end());
@@ -91,7 +100,7 @@ class CallWalk {
   std::vector<Visit> visits_;
   std::vector<Caller> stack_;
   const Resources* kernel_ = nullptr;
-  Totals totals_;
+
   uint32_t walk_ = 0;
   bool has_followed_pointers_ = false;
 };

@@ -18,6 +18,7 @@ struct RegisterLimits {
   unsigned vgprs;
   unsigned agprs = 0;         // That take the place of VGPRs when those run out.
   unsigned wanted_vgprs = 0;  // More than this would cost occupancy.
+  unsigned sgpr_slots = ~0U;  // Allocation gives up when it has spilled more SGPRs.
 };
 
 // Sets `limits.wanted_vgprs`.

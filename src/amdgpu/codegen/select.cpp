@@ -160,9 +160,19 @@ void Selector::select(Value v) {
   may_have_written_ |= v == first_global_write_;
   if (op == IrOp::phi) return select_phi(v);
   if (body_.type(v) == ir::kI1) return select_condition(v);
-  const Pair dwords = select_value(v);
+  Pair dwords = select_value(v);
+  if (in_.spares_sgprs && dwords.low.kind == Operand::Kind::sgpr_temp &&
+      !body_.operands(v).empty() && op != IrOp::build &&
+      (op == IrOp::load || traits(op).has(ir::Trait::pure)))
+    dwords = in_vgprs(dwords, legalize::dword_count(body_.type(v)));
   values_[v].dwords = dwords;
   values_[v].end = out_.position();
+}
+
+Pair Selector::in_vgprs(Pair x, unsigned count) {
+  if (count > 2) return Pair::of(out_.in_vgpr(slice(x.low, 0, count)));
+  const auto held = [&](Operand dword) { return is_sgpr(dword) ? out_.in_vgpr(dword) : dword; };
+  return {held(x.low), count == 2 ? held(x.high) : Operand{}};
 }
 
 Pair Selector::select_value(Value v) {
@@ -174,11 +184,9 @@ Pair Selector::select_value(Value v) {
     case IrOp::build: return {source(v, 0), source(v, 1)};
     case IrOp::ptr_add: return {};
     case IrOp::freeze: {
-      const Pair x = pair(input(v, 0));
-      const auto held = [&](Operand dword) { return is_sgpr(dword) ? out_.in_vgpr(dword) : dword; };
       const unsigned count = legalize::dword_count(type);
-      if (count > 2) return Pair::of(gather(Bank::vector, input(v, 0), 0, count));
-      return {held(x.low), count == 2 ? held(x.high) : Operand{}};
+      return count > 2 ? Pair::of(gather(Bank::vector, input(v, 0), 0, count))
+                       : in_vgprs(pair(input(v, 0)), count);
     }
     case IrOp::select: return {select_select(v)};
     case IrOp::zext:

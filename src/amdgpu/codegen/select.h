@@ -24,6 +24,7 @@ struct SelectionInput {
   const analysis::Usage& usage;
   const analysis::Uniformity& uniformity;
   std::span<const RegisterSet> clobbers;  // By symbol, for private leaves.
+  bool spares_sgprs = false;  // Scalar results move to VGPRs, which can spill without limit.
 };
 
 // A legalize::BuiltinTest.

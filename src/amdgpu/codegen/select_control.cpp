@@ -15,6 +15,8 @@ using legalize::for_each_phi;
 // Each has a mask, and those that leave the SGPRs must fit in the lanes of some VGPRs.
 constexpr size_t kMaxWaitingBlocks = 2048;
 constexpr uint32_t kMaxMasksInSgprs = 64;
+// Each has values that live through all the inner ones, which costs the square of this.
+constexpr uint32_t kMaxLoopDepth = 2048;
 
 Selector::Entry Selector::choose_entry(BlockId block, bool takes_all_lanes) const {
   const Value first = body_.first(block);
@@ -57,6 +59,9 @@ void Selector::plan_blocks() {
   for (const BlockId block : loops.order()) {
     BlockPlan& plan = plans_[block];
     waiting_blocks += anchored_[block.id].size() - (in_.uniformity.is_deferred(block) ? 1 : 0);
+    if (loops.depth(block) > kMaxLoopDepth)
+      fail(body_.location(body_.terminator(block)), "loops nest more than {} deep here",
+           kMaxLoopDepth);
     most_waiting = std::max(most_waiting, waiting_blocks);
     if (waiting_blocks > kMaxWaitingBlocks)
       fail(body_.location(body_.terminator(block)),

@@ -51,6 +51,7 @@ class Selector {
   void require(Op op, Value v) const;
   void survey();
   void select(Value v);
+  Pair in_vgprs(Pair x, unsigned count);
   Pair select_value(Value v);
 
   // select_control.cpp
