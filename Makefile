@@ -147,14 +147,18 @@ sanitize: sanitize-address sanitize-thread
 # what it ends with; tests/c/misuse.c checks the library for leaks.
 sanitize-%: export ASAN_OPTIONS := exitcode=99:detect_leaks=0:allocator_may_return_null=1
 sanitize-%: export UBSAN_OPTIONS := exitcode=99
-sanitize-%: export TSAN_OPTIONS := exitcode=99:suppressions=$(CURDIR)/tools/sanitize/drivers.txt
+sanitize-%: export TSAN_OPTIONS := exitcode=99:suppressions=$(CURDIR)/tools/sanitize/foreign.txt
+# MPICH's transport would hook mmap, as the sanitizer does.
+sanitize-%: export UCX_MEM_EVENTS := no
+# The suites that start threads on purpose.
+TESTS.thread := threads sim_groups c_api python_package hip offload fortran_driver
 
 sanitize-%: configure-%
 	cmake --build build-$* --target all unit_tests differential
 	build-$*/bin/unit_tests --gtest_brief=1
 	$(LLVM)/lit --succinct --verbose --param build=build-$* tests/lit
 	COMPILER_PATH=$(CURDIR)/tools/sanitize WAVEKILN_BUILD=build-$* WAVEKILN_SANITIZER=$(RUNTIME.$*) \
-	    LD_PRELOAD=$(RUNTIME.$*) $(PYTHON) -m pytest $(PYTEST_OPTIONS)
+	    LD_PRELOAD=$(RUNTIME.$*) $(PYTHON) -m pytest $(TESTS.$*:%=tests/python/test_%.py)
 
 packages: packages-package all
 	cpack --config $(BUILD)/CPackConfig.cmake

@@ -22,3 +22,5 @@ add_custom_command(
 add_library(wavekiln_runtime_library STATIC wrappers.cpp ${core})
 set_target_properties(wavekiln_runtime_library PROPERTIES OUTPUT_NAME wavekiln_runtime
                       ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+# The program has no C++ library for it.
+target_compile_options(wavekiln_runtime_library PRIVATE -fno-exceptions)
