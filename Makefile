@@ -11,7 +11,7 @@
 #   make spirv-bench    measures both SPIR-V paths against ACO and our AMD back end
 #   make fortran  runs GCC's Fortran tests through the FIR front end
 #   make fortran-bench  measures that front end against Flang, tco and fir-opt
-#   make fuzz     fuzzes each reader for 15 minutes, under sanitizers
+#   make fuzz     fuzzes each reader, and the whole compiler, for 15 minutes under sanitizers
 #   make sanitize runs the tests under ASan and UBSan, and those with threads under TSan
 #   make packages writes a .deb, a tarball and a wheel to build/packages
 #   make offload-bench  times DO CONCURRENT on host threads and on any GPU

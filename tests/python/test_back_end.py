@@ -194,7 +194,8 @@ def test_branches_nested_beyond_the_sgprs(work, target):
     def nest(n):
         down = "".join(
             f"%{n}c{i} = icmp ugt i32 %id, {i}\n"
-            f"br i1 %{n}c{i}, label %{n}in{i}, label %{n}{'else' if i % 3 else 'out'}{i}\n{n}in{i}:\n"
+            f"br i1 %{n}c{i}, label %{n}in{i}, label %{n}{'else' if i % 3 else 'out'}{i}\n"
+            f"{n}in{i}:\n"
             for i in range(depth)
         )
         other = "{n}else{i}:\n" + add("{n}y{i}", 1000) + "br label %{n}out{i}\n"

@@ -31,7 +31,8 @@ def open_branches(count):
 def nested_loops(count):
     down = "".join(f"br label %in{i}\nin{i}:\n" for i in range(count))
     up = "".join(
-        f"%c{i} = load volatile i1, ptr addrspace(1) %p\nbr i1 %c{i}, label %in{i}, label %out{i}\nout{i}:\n"
+        f"%c{i} = load volatile i1, ptr addrspace(1) %p\n"
+        f"br i1 %c{i}, label %in{i}, label %out{i}\nout{i}:\n"
         for i in reversed(range(count))
     )
     return kernel(down + up)
