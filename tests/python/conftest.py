@@ -6,12 +6,8 @@ import pytest
 from harness import BUILD, SANITIZER, Workspace
 
 sys.path.insert(0, str(BUILD / "python"))
-
-
-def pytest_sessionstart():
-    """The sanitizer is for this process, not for the tools that tests start."""
-    if SANITIZER:
-        del os.environ["LD_PRELOAD"]
+if SANITIZER:
+    del os.environ["LD_PRELOAD"]  # It is for this process, not for the tools that tests start.
 
 
 @pytest.fixture

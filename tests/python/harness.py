@@ -17,6 +17,8 @@ DEVICE_LIBRARIES = Path("/usr/lib/x86_64-linux-gnu/amdgcn/bitcode")
 SANITIZER = os.environ.get("WAVEKILN_SANITIZER")  # Its library, under `make sanitize`.
 FOR_PYTHON = {"LD_PRELOAD": SANITIZER} if SANITIZER else {}  # What another interpreter then needs.
 
+SECONDS = 1200 if SANITIZER else 120  # Only a hang takes this long.
+
 needs_llvm_tests = pytest.mark.skipif(
     not LLVM_TESTS.is_dir(), reason="LLVM's test inputs are not in ../shared/llvm-tests"
 )
@@ -35,7 +37,7 @@ class Workspace:
         """Runs a program, and checks its exit status unless `status` is None."""
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, **options}
         result = subprocess.run(
-            list(map(str, command)), cwd=self.folder, timeout=120, errors="replace", **options
+            list(map(str, command)), cwd=self.folder, timeout=SECONDS, errors="replace", **options
         )
         assert status in (None, result.returncode), f"{result.returncode}: {result.stderr}"
         return result
