@@ -29,6 +29,8 @@ struct CompileOptions {
   std::string features;  // llc's -mattr list
   OutputKind output = OutputKind::hsaco;
   unsigned optimization = 2;
+  // The size of the Team that the caller keeps around a compilation. Without one, it has one
+  // thread.
   unsigned threads = 1;
   unsigned max_vgprs = 0;  // 0 leaves the choice to the compiler.
   unsigned max_sgprs = 0;
